@@ -1,0 +1,1 @@
+"""K trees on a ring: the structure, protocols, simulation and exact analysis."""

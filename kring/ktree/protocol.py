@@ -1,0 +1,108 @@
+"""What a protocol is: pure handlers from (a site's state, an event) to (new state, messages)."""
+
+from typing import Any
+
+from kring.common import Dice
+from kring.ktree.structure import KTree
+
+Send = tuple[int, str, tuple[Any, ...], bool]
+Reaction = tuple[Any, list[Send]]  # the site's new state, and what it sends
+
+RESTING, WAITING, INSIDE = "resting", "waiting", "inside"
+
+
+def send(to: int, kind: str, *data: Any, repair: bool = False) -> Send:
+    """A message, which `on_<kind>` at site `to` will handle. Repair messages are counted apart."""
+    return to, kind, data, repair
+
+
+ENTER = send(0, "ENTER")  # not a message: the site enters its critical section
+
+
+class Protocol:
+    """Subclass this, or one of kring's protocols, and give the class to simulate or explore.
+
+    Write `on_want(me, state)` and `on_leave(me, state)`, and `on_<kind>(me, state, sender, *data)`
+    for each kind of message. States must be immutable. A site's messages to itself are handled
+    at once, and are free.
+    """
+
+    timeout: float | None = None  # if set, `on_timer` is called this often while `needs_timer`
+    finite = True  # False if counters grow for ever: `explore` then bounds the requests
+
+    def __init__(self, tree: KTree) -> None:
+        self.tree, self.n, self.k = tree, tree.n, tree.k
+        self.name = vars(type(self)).get("name", type(self).__name__)
+        self._handlers = {
+            name[3:].upper(): getattr(self, name) for name in dir(self) if name.startswith("on_")
+        }
+
+    def start(self, me: int) -> Any:
+        """The state of site `me` before anything has happened."""
+        return None
+
+    def restart(self, me: int) -> Any:
+        """The state of a site that has forgotten everything."""
+        return self.start(me)
+
+    def needs_timer(self, me: int, state: Any) -> bool:
+        return False
+
+    def react(self, me: int, state: Any, kind: str, *event: Any) -> Reaction:
+        """Run the handler for one event, and those for any messages that `me` sends to itself."""
+        try:
+            handler = self._handlers[kind]
+        except KeyError:
+            raise ValueError(
+                f"site {me} met {kind!r}, but {self.name} has no handler for it: write kinds "
+                f"in capitals, and define on_{str(kind).lower()}"
+            ) from None
+        reaction = handler(me, state, *event)
+        try:
+            state, sends = reaction
+            for to, _, _, _ in sends:
+                if to == me:
+                    break
+            else:
+                return reaction
+        except (TypeError, ValueError):
+            raise TypeError(
+                f"{self.name}.on_{kind.lower()} must return (state, [send(...), ...]), "
+                f"not {reaction!r}"
+            ) from None
+        outgoing = [message for message in sends if message[0] != me]
+        for to, kind, data, _ in sends:
+            if to == me:
+                state, more = self.react(me, state, kind, me, *data)
+                outgoing += more
+        return state, outgoing
+
+    def misdirected(self, me: int, message: Send) -> ValueError:
+        if message == ENTER:
+            return ValueError(f"{self.name} let site {me} enter, although it was not waiting")
+        return ValueError(
+            f"site {me} sent {message[1]} to {message[0]!r}, but sites run from 1 to {self.n}"
+        )
+
+
+class TokenProtocol(Protocol):
+    """A protocol with tokens that can be counted, lost and forged, and roots to scramble."""
+
+    carriers: tuple[str, ...] = ()  # the kinds of message that hold a token
+    occupant_has_token = True  # or does its root still count it?
+
+    @property
+    def roots(self) -> range:
+        return self.tree.roots
+
+    def tokens(self, state: Any) -> int:
+        """How many tokens this state holds."""
+        raise NotImplementedError
+
+    def without_token(self, state: Any) -> Any:
+        """This state, which holds a token, with one fewer."""
+        raise NotImplementedError
+
+    def scramble(self, me: int, state: Any, dice: Dice) -> Any:
+        """A root's state with arbitrary values."""
+        raise NotImplementedError

@@ -1,0 +1,95 @@
+"""Simulate a protocol under a workload."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from kring.common import Dice, real, whole
+from kring.ktree.catalogue import protocol_for
+from kring.ktree.faults import Fault
+from kring.ktree.network import MAX_EVENTS, Network, too_long
+from kring.ktree.record import Simulation
+from kring.ktree.structure import KTree
+
+
+def simulate(
+    tree: KTree,
+    protocol: Any = "ktree",
+    load: float | None = None,
+    until: float | None = None,
+    seed: int = 0,
+    faults: Fault | Iterable[Fault] = (),
+    *,
+    requests: Iterable[tuple[float, int]] | None = None,
+    skew: float = 0.0,
+    last_request: float | None = None,
+    delay: float | tuple[float, float] = (0.01, 0.09),
+    duration: float = 1.0,
+) -> Simulation:
+    """Run `protocol` on `tree` until time `until`, and return the log.
+
+    A critical section lasts `duration`, and a message takes a time drawn from `delay`.
+    Between entries a site rests for an exponential time of mean duration * N / (K * load).
+    A share `skew` of that demand is moved to tree 1, and it stops at time `last_request`.
+    `requests` adds scripted ones, as (time, site); a busy site makes its request on leaving.
+    `load` is 0.5 by default, or 0 when there is a script.
+
+    >>> sim = simulate(KTree(17, 4), requests=[(0, 14)])
+    >>> [(m.source, m.kind, m.target) for m in sim.messages]
+    [(14, 'REQUEST', 2), (2, 'GRANT', 14), (14, 'RELEASE', 2)]
+    """
+    rules = protocol_for(tree, protocol)
+    load = real((0.5 if requests is None else 0) if load is None else load, "load", 1000)
+    script = _script(tree, [] if requests is None else requests)
+    faults = list(faults) if isinstance(faults, Iterable) else [faults]
+    for fault in faults:
+        if not isinstance(fault, Fault):
+            raise TypeError(f"faults must be a list such as [kring.LoseToken(at=10)]: {fault!r}")
+        fault.check(rules)
+    delays = [real(time, "delay") for time in (delay if isinstance(delay, Iterable) else [delay])]
+    if len(delays) not in (1, 2):
+        raise ValueError(f"delay must be a time or a pair (shortest, longest), not {delay!r}")
+    if not real(duration, "duration"):
+        raise ValueError("duration must be more than 0")
+
+    latest = max([time for time, _ in script] + [fault.at for fault in faults], default=0)
+    if until is None:  # long enough for everything scripted to play out
+        each = duration + (2 * tree.k + 3) * max(delays)
+        until = max(100 if load else 0, math.ceil(latest + len(script) * each + 20 * bool(faults)))
+    until = real(until, "until")
+    if latest > until:
+        raise ValueError(f"a request or fault at time {latest:g} comes after until={until:g}")
+    rate = tree.k * load / duration
+    stop = until if last_request is None else min(until, real(last_request, "last_request"))
+    expected = rate * stop + (tree.k * until / rules.timeout if rules.timeout else 0)
+    if expected > MAX_EVENTS:
+        raise too_long(f"{expected:,.0f} events")
+
+    # Two streams of chance, so that one seed gives every protocol the same workload.
+    network = Network(rules, until, (min(delays), max(delays)), 2 * whole(seed, "seed", 0))
+    for time, site in script:
+        network.schedule(time, site, "WANT")
+    for fault in faults:
+        network.schedule(fault.at, 0, "FAULT", fault)
+    arrivals = _arrivals(tree, rate, real(skew, "skew", 1), stop, Dice(2 * seed + 1))
+    return network.run(arrivals, duration)
+
+
+def _script(tree: KTree, requests: Any) -> list[tuple[float, int]]:
+    pairs = list(requests) if isinstance(requests, Iterable) else [requests]
+    if isinstance(requests, Mapping) or not all(isinstance(p, tuple | list) and len(p) == 2 for p in pairs):
+        raise TypeError(f"requests must be a list of (time, site), such as [(0, 5)]: {requests!r}")
+    return [
+        (real(time, "a request's time"), whole(site, "the site in (time, site)", 1, tree.n))
+        for time, site in pairs
+    ]
+
+
+def _arrivals(
+    tree: KTree, rate: float, skew: float, stop: float, dice: Dice
+) -> Iterator[tuple[float, int]]:
+    """Urges to enter, which busy sites ignore: the same as N exponential rests, at any N."""
+    now, random, n, first_tree = 0.0, dice.random, tree.n, tree.sites[:: tree.k]
+    while rate and (now := now - math.log(1 - random()) / rate) <= stop:
+        yield now, dice.pick(first_tree) if skew and random() < skew else 1 + int(random() * n)
+    yield math.inf, 0

@@ -1,0 +1,1 @@
+"""Self-stabilizing rings: rules, daemons, runs and exact analysis."""

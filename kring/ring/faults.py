@@ -1,0 +1,27 @@
+"""Transient faults: a state changes, and the rules stay as they are."""
+
+from dataclasses import dataclass
+
+from kring.common import Dice, whole
+from kring.ring.model import Ring
+
+
+@dataclass(frozen=True)
+class Corrupt:
+    """After `step` steps, set `process` to `state`, or to a random other state if that is None."""
+
+    step: int
+    process: int
+    state: int | None = None
+
+    def check(self, ring: Ring) -> None:
+        whole(self.step, "a fault's step", 0)
+        whole(self.process, "a fault's process", 0, ring.n - 1)
+        if self.state is not None:
+            whole(self.state, "a fault's state", 0, ring.sizes[self.process] - 1)
+
+
+def random_faults(ring: Ring, count: int, step: int = 0, seed: int = 0) -> list[Corrupt]:
+    """Faults on `count` different processes, all after `step` steps."""
+    whole(count, "the number of faults", 0, ring.n)
+    return [Corrupt(step, process) for process in Dice(seed).several(range(ring.n), count)]
