@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict, deque
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,14 +53,14 @@ def explore(
     protocol: Any = "ktree",
     *,
     requests: int | None = None,
-    timers: int = 2,
+    timers: int | Mapping[int, int] = 2,
     budget: float | None = None,
     limit: int = LIMIT,
 ) -> Verdict:
     """Try every order in which sites can request, leave, time out and receive messages.
 
     Each site makes at most `requests` requests (by default any number, or 1 if the protocol's
-    counters grow) and times out at most `timers` times. With a `budget`, also check that no run
+    counters grow) and times out at most `timers` times, which may be {site: times}. With a `budget`, also check that no run
     has ever sent more than that many messages for each request made.
 
     >>> explore(KTree(5, 2), "local_first").starving
@@ -69,9 +70,10 @@ def explore(
     if tree.n > MAX_SITES:
         raise TooBig(f"explore takes at most {MAX_SITES} sites, not {tree.n:,}: use kring.simulate")
     requests = (None if rules.finite else 1) if requests is None else whole(requests, "requests", 1)
-    timers = whole(timers, "timers", 0) if rules.timeout else 0
+    each = timers if isinstance(timers, Mapping) else dict.fromkeys(tree.sites, timers)
+    each = {whole(s, "a site in timers", 1, tree.n): whole(t, "timers", 0) for s, t in each.items()}
     budget = None if budget is None else real(budget, "budget")
-    graph = Interleavings(rules, requests, timers, whole(limit, "limit", 1, 15_000_000))
+    graph = Interleavings(rules, requests, each if rules.timeout else {}, whole(limit, "limit", 1, 15_000_000))
 
     inside = graph.inside.sum(axis=1)
     crowded = inside > tree.k
@@ -101,10 +103,11 @@ def explore(
         made = sum(graph.actions[action].kind == "WANT" for action in graph.action[edges])
         finding = f"The witness sends {graph.sent[edges].sum()} messages for {counted(made, 'request')}."
 
-    bounds = [counted(n, what) for n, what in ((requests, "request"), (timers, "timeout")) if n]
+    scope = f"{rules.name}, N = {tree.n}, K = {tree.k}"
+    scope += f", at most {counted(requests, 'request')} a site" if requests else ""
+    scope += f", timeouts at most {timers}" if rules.timeout else ""
     return Verdict(
-        scope=f"{rules.name}, N = {tree.n}, K = {tree.k}"
-        + (f", at most {listed(bounds)} a site" if bounds else ""),
+        scope=scope,
         states=graph.size,
         safe=not crowded.any(),
         starving=tuple(traps),

@@ -56,7 +56,7 @@ class Interleavings:
     So each handler runs once per Local, and a step is a few additions to the global integer.
     """
 
-    def __init__(self, protocol: Protocol, requests: int | None, timers: int, limit: int) -> None:
+    def __init__(self, protocol: Protocol, requests: int | None, timers: dict[int, int], limit: int) -> None:
         self.protocol = protocol
         self._locals, self._labels = Numbering(), Numbering()
         self._deliveries = Memo(lambda what: Memo(lambda local: self._deliver(local, *what)))
@@ -65,7 +65,7 @@ class Interleavings:
             (BITS * (site - 1), Memo(lambda local, site=site: self._options(site, local)))  # type: ignore[misc]
             for site in sites
         ]
-        starts = (Local(RESTING, protocol.start(site), (), requests, timers) for site in sites)
+        starts = (Local(RESTING, protocol.start(site), (), requests, timers.get(site, 0)) for site in sites)
         states = [sum(self._number(local) << BITS * i for i, local in enumerate(starts))]
         numbers, targets, labels, ends = {states[0]: 0}, array("i"), array("i"), array("q", [0])
         number_of, add_target, add_label = numbers.get, targets.append, labels.append

@@ -99,6 +99,10 @@ class TokenProtocol(Protocol):
         """How many tokens this state holds."""
         raise NotImplementedError
 
+    def free_and_queue(self, state: Any) -> tuple[int, tuple[int, ...]]:
+        """What pictures show of a root: its unused tokens, and who is waiting for one."""
+        return self.tokens(state), ()
+
     def without_token(self, state: Any) -> Any:
         """This state, which holds a token, with one fewer."""
         raise NotImplementedError

@@ -103,6 +103,9 @@ class Stabilizing(KTreeProtocol):
             state = state._replace(arrived=state.arrived + 1)
         return self.booked(state, super().on_token(me, state.root, sender))
 
+    def free_and_queue(self, state: Site) -> tuple[int, tuple[int, ...]]:
+        return super().free_and_queue(state.root)
+
     # The census.
 
     def send_census(self, state: Site) -> Reaction:

@@ -64,6 +64,9 @@ class KTreeProtocol(TokenProtocol):
         """Whom to serve, and the queue without them: first come, first served."""
         return queue.pop()
 
+    def free_and_queue(self, state: Any) -> tuple[int, tuple[int, ...]]:
+        return state.free, tuple(state.queue)
+
     # What faults do to a root.
 
     def on_extra_token(self, me: int, root: Any) -> Reaction:

@@ -1,0 +1,114 @@
+"""Checks for sheet 3: the K trees."""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+import kring
+from kring import KTree, explore, sequence_chart, show, simulate, timeline
+from kring.common import counted, whole
+from kring.exercises.judge import Wrong, exercise, numbers
+
+
+def _small_trees() -> Iterator[KTree]:
+    return (KTree(n, k) for n in range(1, 13) for k in range(1, n + 1))
+
+
+@exercise("3.1")
+def trees(answer: Any) -> None:
+    for tree in _small_trees():
+        given = answer(tree.n, tree.k)
+        if not isinstance(given, dict):
+            raise Wrong(f"Return a dictionary from each root to its sites, not {given!r}.")
+        if {root: tuple(sorted(sites)) for root, sites in given.items()} != tree.trees:
+            raise Wrong(f"For N = {tree.n} and K = {tree.k} you give {given}.")
+
+
+@exercise("3.2")
+def links(answer: Any) -> None:
+    for tree in _small_trees():
+        if (given := answer(tree.n, tree.k)) != tree.graph.number_of_edges():
+            raise Wrong(f"For N = {tree.n} and K = {tree.k} you give {given!r}. Count them:", show(tree))
+
+
+@exercise("3.3")
+def cut_off(answer: Any) -> None:
+    tree = KTree(23, 5)
+    if slips := set(numbers(answer)) ^ set(tree.cut_off([3, 9], [(2, 17), (4, 5), (1, 5)])):
+        why = f"Look again at site {min(slips)}: is it working, and has it a path to a token?"
+        raise Wrong(f"{why} Here is the structure before the failures.", show(tree))
+
+
+@exercise("3.4")
+def worst_pair(answer: Any) -> None:
+    tree, sites = KTree(22, 5), set(numbers(answer))
+    if len(sites) != 2:
+        raise Wrong("Name two different sites.")
+    harm = len(tree.cut_off(sites))
+    if harm < max(len(tree.cut_off(pair)) for pair in itertools.combinations(tree.sites, 2)):
+        raise Wrong(f"That cuts off {counted(harm, 'site')}, and another pair does worse.", show(tree, sites=sites))
+
+
+@exercise("3.5")
+def message_count(answer: Any) -> None:
+    sim = simulate(KTree(12, 4), requests=[(0, 5), (5, 2), (10, 7), (10.3, 8), (10.6, 11)], duration=2)
+    given = numbers(answer)
+    if len(given) != 5:
+        raise Wrong("Give five numbers, one for each request.")
+    # What a request costs is what it adds to the run of the requests before it.
+    script, before = [(e.requested, e.site) for e in sim.entries], 0
+    for i, (time, site) in enumerate(script):
+        total = len(simulate(sim.tree, requests=script[: i + 1], duration=2).messages)
+        if given[i] != total - before:
+            film = show(sim, start=time, end=time)
+            why = f"The request of site {site} does not cost {given[i]}. This is the moment when it asks:"
+            raise Wrong(why, film[-1])  # type: ignore[index]
+        before = total
+
+
+@exercise("3.6")
+def dear_requests(answer: Any) -> None:
+    sim = simulate(KTree(12, 3), requests=answer, delay=0.01)
+    if not 0 < len(sim.entries) <= 4:
+        raise Wrong("Give from one to four requests.")
+    if len(sim.messages) < 22:
+        raise Wrong(f"Your requests cost {len(sim.messages)} messages in all.", sequence_chart(sim))
+
+
+def _must_work(protocol: Any, systems: list[tuple[int, int]], budget: float | None = None) -> None:
+    for n, k in systems:
+        verdict = explore(KTree(n, k), protocol, budget=budget, limit=150_000)
+        if verdict.witness:
+            raise Wrong(f"It fails at N = {n}, K = {k}. {verdict.finding}", show(verdict))
+
+
+@exercise("3.7")
+def starving_root(answer: Any) -> None:
+    _must_work(answer, [(2, 1), (3, 1), (3, 2), (4, 2), (5, 2)])
+    # Root 1 is busy while 3 and then 2 ask. Arrival order would serve 3 first.
+    order = [e.site for e in simulate(KTree(3, 1), answer, requests=[(0, 1), (0.2, 3), (0.4, 2)]).entries]
+    if order != [1, 2, 3]:
+        raise Wrong(f"Nobody starves, but in the example the sites entered in the order {order}.")
+
+
+@exercise("3.8")
+def own_protocol(answer: Any) -> None:
+    _must_work(answer, [(1, 1), (2, 1), (2, 2), (3, 1), (3, 2), (4, 2), (4, 3)], budget=3)
+
+
+@exercise("3.10")
+def harmful_restart(answer: Any) -> None:
+    if not isinstance(answer, kring.Restart):
+        raise Wrong("Give one kring.Restart(at, site).")
+    requests = [(0, 5), (0.3, 9)]
+    sim = simulate(KTree(12, 4), requests=requests, faults=[answer], delay=0.05)
+    if sim.tokens[-1][1] > 2:
+        raise Wrong(f"That leaves {counted(sim.tokens[-1][1], 'token')}.", timeline(sim))
+
+
+@exercise("3.11")
+def repair_traffic(answer: Any) -> None:
+    for k, n in itertools.product((2, 3, 5, 1), (5, 20)):
+        sim = simulate(KTree(n, k), "stabilizing", load=0, until=21)
+        if (given := whole(answer(n, k), "your count", 0)) != sim.repair_messages:
+            raise Wrong(f"For N = {n} and K = {k} you give {given}. Here are the first 3 time units:", sequence_chart(sim, 0, 3))

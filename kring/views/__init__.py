@@ -1,0 +1,1 @@
+"""Pictures, charts, the frame player and the labs."""

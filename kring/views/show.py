@@ -1,0 +1,40 @@
+"""One function that picks the right picture."""
+
+from typing import Any
+
+from kring.ktree.explorer import Verdict
+from kring.ktree.record import Simulation
+from kring.ktree.structure import KTree
+from kring.ring.checker import Report
+from kring.ring.model import Ring
+from kring.ring.runs import calm_start
+from kring.ring.trace import Trace
+from kring.views.picture import Film, Picture
+from kring.views.ring_pictures import as_trace, ring_picture
+from kring.views.ring_runs import ring_film
+from kring.views.traffic import as_simulation, traffic_film
+from kring.views.tree_drawing import tree_picture
+
+
+def show(thing: Any, config: Any = None, **options: Any) -> Picture | Film:
+    """A picture of a ring or of the K trees, or a film of a run.
+
+    show(ring, "12222", arrows=False)          one configuration
+    show(trace or report, arrows=False)        a run, or the report's witness
+    show(tree, stage=2, sites=[], links=[])    the structure, with these sites and links failed
+    show(simulation or verdict, start=, end=)  a simulation, or the verdict's witness
+    """
+    if isinstance(thing, Ring):
+        return ring_picture(thing, calm_start(thing) if config is None else config, **options)
+    if config is not None:
+        raise TypeError("a configuration goes with its ring, as in show(ring, '12222')")
+    if isinstance(thing, Trace | Report):
+        return ring_film(as_trace(thing), **options)
+    if isinstance(thing, KTree):
+        return tree_picture(thing, **options)
+    if isinstance(thing, Simulation | Verdict):
+        return traffic_film(as_simulation(thing), **options)[0]
+    raise TypeError(
+        f"show takes a ring, trace, report, tree, simulation or verdict, not {type(thing).__name__}."
+        " For a configuration, write show(ring, '12222')."
+    )

@@ -1,0 +1,15 @@
+"""Tools that only some tests need. CI sets KRING_ALL_TESTS, which turns a skip into a failure."""
+
+import importlib.util
+import os
+import shutil
+
+import pytest
+
+
+def need(module=None, program=None):
+    found = importlib.util.find_spec(module) if module else shutil.which(program)
+    if not found:
+        give_up = pytest.fail if os.environ.get("KRING_ALL_TESTS") else pytest.skip
+        give_up(f"needs {module or program}")
+    return found

@@ -1,0 +1,93 @@
+"""Each check, with a typical wrong answer and with a right one unlike the solution's."""
+
+from fractions import Fraction
+
+import pytest
+
+import kring
+from kring.exercises import check, judge
+from kring.ring import dijkstra
+
+
+class LowestFirst(kring.KTreeProtocol):
+    def next_in_line(self, me, queue):
+        return min(queue), kring.Queue(who for who in queue if who != min(queue))
+
+
+class TwoBeforeThree(kring.KTreeProtocol):
+    def next_in_line(self, me, queue):
+        return (2, kring.Queue([3])) if list(queue) == [3, 2] else queue.pop()
+
+
+def count_legitimate(n):
+    ring = kring.three_state(n)
+    return sum(map(ring.legitimate, ring.configs()))
+
+
+def dealt(n, k):
+    return {root: {s for s in range(1, n + 1) if s % k == root % k} for root in range(1, k + 1)}
+
+
+def tidy_top(left, own, right):
+    return (own + 2) % 3 if left == right and own != (left + 1) % 3 else None
+
+
+def counting(step):
+    return lambda left, own, right: (own + step) % 6 if own == left else None
+
+
+# exercise: (a wrong answer, part of the feedback on it, a right answer)
+CASES = {
+    "1.1": ([0, 1, 2], "process 5", "5, 2 1;0"),
+    "1.2": (dijkstra.rule_3a, "does not move", [dijkstra.rule_3b, dijkstra.rule_3a]),
+    "1.3": (lambda left, own, right: (left + 1) % 3 if left == right else None, "moves to", dijkstra.rule_2),
+    "1.4": (lambda n: 6 * n - 6, "n = 3", count_legitimate),
+    "1.5": ("02222211", "not head-on", [1, 0, 0, 0, 0, 0, 0, 1]),
+    "1.6": (("0000220", 4), "one privilege fewer", ["1111001", 5]),
+    "1.7": (["001102", "011102", "111102", "221102"], "Step 3", ("0 0 1 1 0 2", "011102", [2, 1, 1, 1, 0, 2], "221102")),
+    "1.8": (("0002222", 5, 0), "changes who", ("1100000", 6, 2)),
+    "1.9": ([0, 2], "not legitimate", "2 0 1 2 4"),
+    "2.1": (lambda config: len(set(config)) - 1, r"(0, 0, 2)", lambda c: sum({0: 0, 1: 2, 2: 1}[(a - b) % 3] for a, b in zip(c, c[1:]))),
+    "2.2": (("122222", [0]), "from 1 to 2", ("122111", "5 0")),
+    "2.3": ([4, 6, 8, 10], "n = 4", set()),
+    "2.4": (1.5, "Not 1.5", Fraction(15, 8)),
+    "2.5": (lambda config, privileged: min(privileged), "35 steps", lambda c, p: kring.WorstDaemon(kring.three_state(9))(c)[0].process),
+    "2.7": (5, "stabilizes", 4),
+    "2.8": (("0010", [2]), "legitimate after step 1", ("1101", [0, 3, 2, 1] * 4)),
+    "2.9": (counting(2), "n = 5", counting(1)),
+    "2.10": (dijkstra.rule_2, "exactly like", tidy_top),
+    "3.1": (lambda n, k: {r: range(r, n, k) for r in range(1, k + 1)}, "N = 1", dealt),
+    "3.2": (lambda n, k: n, "N = 1", lambda n, k: n - (k <= 2)),
+    "3.3": ([8, 13, 18, 23], "site 17", {23, 18, 17, 13, 8}),
+    "3.4": ([3, 4], "6 sites", "2 and 1".replace(" and", ",")),
+    "3.5": ([3, 3, 3, 3, 7], "site 2", "3 0 3 3 7"),
+    "3.6": ([(0, 4), (0.2, 5)], "6 messages", [[1, 5], [1.2, 8], [1.4, 11], [9, 6]]),
+    "3.7": (LowestFirst, "starve", TwoBeforeThree),
+    "3.8": (kring.KTreeProtocol, "messages for", kring.Coordinator),
+    "3.10": (kring.Restart(3, 2), "4 tokens", kring.Restart(at=0.8, site=1)),
+    "3.11": (lambda n, k: 10 * n, "K = 2", lambda n, k: len(range(2, 21, 2)) * k * (k != 1)),
+}  # fmt: skip
+
+
+def test_every_check_has_a_case():
+    assert set(CASES) == set(judge.CHECKS)
+
+
+@pytest.mark.parametrize("number", CASES)
+def test_check(number):
+    wrong, why, right = CASES[number]
+    feedback = check(number, wrong)
+    assert feedback.verdict == "not yet" and why in feedback.why, feedback
+    assert "not yet" in feedback._repr_html_()
+    assert check(number, right).correct, check(number, right)
+    assert check(number, ...).verdict == "not attempted yet"
+    assert check(number, object()).verdict == "not yet"
+
+
+def test_an_endless_answer_is_stopped(monkeypatch):
+    def endless(n):
+        while True:
+            pass
+
+    monkeypatch.setattr(judge, "TIME_LIMIT", 0.1)
+    assert "endless loop" in check("1.4", endless).why

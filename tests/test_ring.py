@@ -1,0 +1,160 @@
+"""Rules, runs, daemons and faults."""
+
+import random
+import subprocess
+import sys
+
+import naive
+import numpy as np
+import pytest
+
+import kring
+from kring import Corrupt, Ring, run, three_state
+
+RING = three_state(5)
+
+
+def test_the_normal_run_is_configurations_1_to_9():
+    trace = run(RING, "12222", steps=8)
+    assert [RING.text(c) for c in trace.configs] == (
+        "12222 02222 00222 00022 00002 00001 00011 00111 01111".split()
+    )
+    assert [step[0].process for step in trace.history] == [0, 1, 2, 3, 4, 3, 2, 1]
+    assert [step[0].rule for step in trace.history] == "1 3a 3a 3a 2 3b 3b 3b".split()
+    assert (trace.steps, trace.moves, trace.rounds, trace.legitimate_at) == (8, 8, 8, 0)
+
+
+@pytest.mark.parametrize(
+    "start, mover, end, privileged",
+    [
+        ("00220", 2, "00020", (3,)),
+        ("00220", 3, "00200", (2, 4)),
+        ("00211", 2, "00011", (2,)),
+        ("00211", 3, "00221", (2,)),
+        ("01222", 1, "02222", (1,)),
+        ("01222", 0, "21222", (1, 4)),
+        ("02220", 3, "02200", (1, 2, 4)),
+    ],
+)
+def test_collisions(start, mover, end, privileged):
+    assert RING.text(RING.move(start, mover)) == end
+    assert RING.privileged(end) == privileged
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["12222", "1 2 2 2 2", "1, 2, 2, 2, 2", " 1;2;2;2;2\r\n", "(1,2,2,2,2,)", "[1\t2 2\u00a02 2]", "12 222",
+     [1, 2, 2, 2, 2], np.array([1, 2, 2, 2, 2], np.uint8)],
+)  # fmt: skip
+def test_starts_as_typed(typed):
+    config = RING.config(typed)
+    assert config == (1, 2, 2, 2, 2) and {type(state) for state in config} == {int}
+
+
+def test_two_digit_states_need_separators():
+    ring = kring.k_state(3, 12)
+    assert ring.config("11 0 1") == (11, 0, 1)
+    with pytest.raises(ValueError, match="give 3 states"):
+        ring.config("11 0")
+
+
+@pytest.mark.parametrize(
+    "slip, message",
+    [
+        (lambda: three_state(2), "from 3 to"),
+        (lambda: three_state(10**6), "from 3 to 10,000"),
+        (lambda: three_state(5.0), "whole number"),
+        (lambda: RING.config("1222"), "give 5 states, not 4"),
+        (lambda: RING.config("12232"), "process 3 must be from 0 to 2"),
+        (lambda: RING.config("1222x"), "cannot read"),
+        (lambda: RING.config(12222), "tuple, list or text"),
+        (lambda: RING.move("12222", 3), "not privileged in 12222: choose from process 0"),
+        (lambda: RING.move("12222", -1), "from 0 to 4"),
+        (lambda: kring.four_state(4).move("1200", 1), "choose one"),
+        (lambda: kring.four_state(4).config("0003"), "from 0 to 1"),
+        (lambda: run(RING, daemon="centrl"), "Did you mean 'central'"),
+        (lambda: run(RING, "12222", daemon=[0, 3]), "at step 2, process 3 is not privileged"),
+        (lambda: run(RING, "12222", steps=3, daemon=[0]), "script has 1 step"),
+        (lambda: run(RING, steps=1, daemon=lambda config, privileged: None), "chose nobody"),
+        (lambda: run(RING, steps=2, faults=[Corrupt(3, 0, 0)]), "never strike"),
+        (lambda: run(RING, faults=[Corrupt(0, 5, 0)]), "process must be from 0 to 4"),
+        (lambda: run(RING, faults=6), "from 0 to 5"),
+        (lambda: run(RING, steps=10**9), "1,000,000"),
+        (lambda: RING.replace(top=lambda left, own, right: own + 1), "forget `% 3`"),
+        (lambda: RING.replace(top=lambda left, own, right: own == left), "returned True"),
+        (lambda: RING.replace(top=lambda left, own, right: 1 // own), "top rule .*ZeroDivision"),
+        (lambda: RING.replace(top=3), "list of functions"),
+        (lambda: kring.verify(three_state), "expected a ring"),
+    ],
+)
+def test_slips_name_their_cause(slip, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        slip()
+
+
+def test_a_fault_shows_in_configs_and_restarts_the_clock():
+    trace = run(RING, "12222", steps=8, faults=[Corrupt(step=3, process=0, state=1)])
+    assert len(trace.configs) == 9 and trace.configs[3] == (1, 0, 0, 2, 2)
+    assert trace.legitimate_at > 3
+    assert run(RING, "12222", faults=[Corrupt(40, 2)]).steps >= 40
+
+
+def test_random_faults_change_that_many_states():
+    for count in range(6):
+        trace = run(RING, "12222", steps=0, faults=count, seed=count)
+        assert sum(a != b for a, b in zip(trace.start, trace.configs[0])) == count
+
+
+def test_rounds_wait_for_the_slowest_process():
+    # 1 and 3 are privileged. 3 and then the top move; the round ends only when 1 has moved.
+    assert run(RING, "02220", daemon=[3, 4, 1]).rounds == 1
+    assert run(RING, "02220", daemon=[1, 3, 2]).rounds == 2
+
+
+def test_round_robin_goes_round():
+    trace = run(three_state(7), "0102120", steps=4, daemon="Round Robin")
+    assert [step[0].process for step in trace.history] == [0, 1, 2, 3]
+
+
+def test_runs_that_cannot_recover_say_so():
+    assert run(RING.replace(top=[]), "00000").outcome == "deadlock"
+    assert run(kring.k_state(4, 3), "0210", daemon="synchronous").outcome == "endless"
+    assert run(kring.k_state(5, 3), "00210", daemon="worst").outcome == "endless"
+    restless = [lambda left, own, right: 1 - own]
+    assert run(Ring(3, 2, restless, restless, restless), "000").outcome == "gave_up"
+
+
+def test_a_seed_means_the_same_on_every_python():
+    draws = random.Random(7)
+    trace = run(three_state(9), "012021102", steps=1, seed=7)
+    privileged = trace.moments[0].privileged
+    assert trace.history[0][0].process == privileged[int(draws.random() * len(privileged))]
+
+
+@pytest.mark.parametrize("daemon", ["central", "distributed", "synchronous"])
+def test_every_step_is_one_that_the_daemon_may_take(daemon):
+    for seed in range(40):
+        ring = naive.random_ring(seed)
+        trace = run(ring, random.Random(seed).choice(naive.everything(ring)), 15, daemon, seed)
+        for before, after in zip(trace.configs, trace.configs[1:]):
+            assert after in naive.successors(ring, before, daemon)
+        assert trace.privileges == [len(naive.options(ring, c)) for c in trace.configs]
+
+
+def test_the_eight_kinds_of_move():
+    assert {tuple(kind) for kind in kring.move_kinds(RING)} == {
+        ("bottom", "<", ">", 1),
+        ("middle", ">=", "=>", 0),
+        ("middle", "=<", "<=", 0),
+        ("middle", "><", "==", -3),
+        ("middle", ">>", "=<", -3),
+        ("middle", "<<", ">=", 0),
+        ("top", ">", "<", -1),
+        ("top", "=", "<", 1),
+    }
+
+
+def test_importing_kring_loads_no_plotting_or_widget_library():
+    loaded = subprocess.check_output([sys.executable, "-c", "import kring, sys; print(*sys.modules)"])
+    heavy = {b"matplotlib", b"ipywidgets", b"anywidget", b"IPython", b"networkx", b"scipy"}
+    assert b"kring" in loaded.split() and not heavy & set(loaded.split())
