@@ -33,9 +33,9 @@ from kring.ring.worst import WorstDaemon
 from kring.views.charts import histogram, plot, source, table
 from kring.views.logs import sequence_chart, timeline
 from kring.views.ring_pictures import film_strip, fork
-from kring.views.state_graph import graph_picture
 from kring.views.ring_runs import space_time
 from kring.views.show import show
+from kring.views.state_graph import graph_picture
 
 if TYPE_CHECKING:
     from kring.views.ktree_lab import KTreeLab

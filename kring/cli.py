@@ -21,7 +21,9 @@ def _parser() -> argparse.ArgumentParser:
         epilog="Other options, such as --port 9000 or --no-browser, go to JupyterLab.",
         allow_abbrev=False,
     )
-    lab.add_argument("dir", type=_folder, nargs="?", default="kring-course", help="default: %(default)s")
+    lab.add_argument(
+        "dir", type=_folder, nargs="?", default="kring-course", help="default: %(default)s"
+    )
     copy = commands.add_parser("copy", help="write a student's copy; never overwrites a file")
     copy.add_argument("dir", type=_folder)
     for command in (lab, copy):
@@ -40,10 +42,8 @@ def _parser() -> argparse.ArgumentParser:
 
 def split_options(words: list[str]) -> tuple[list[str], list[str]]:
     """Separate kring's words from Jupyter's. In `--port 9000`, the 9000 is not a folder."""
-    from jupyter_server.serverapp import ServerApp
-    from jupyterlab.labapp import LabApp
+    from jupyterlab.labapp import flags  # the options that take no value
 
-    flags = {*LabApp.flags, *ServerApp.flags}
     ours, jupyters, wants_value = [], [], False
     for word in words:
         option = word.startswith("-")

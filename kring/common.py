@@ -1,11 +1,13 @@
 """What both halves of the course need: checked inputs, seeded choices, wording, progress."""
 
 import difflib
+import gc
 import math
 import numbers
 import random
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -95,6 +97,18 @@ class Sentences:
 
     def __repr__(self) -> str:
         return str(self)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """While a log grows, Python's garbage collector rereads it again and again to no purpose."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def progress(task: str, total: float | None, unit: str) -> Any:

@@ -4,13 +4,17 @@ from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
 # A wheel carries the notebooks inside the package. In a checkout they are beside it.
-NOTEBOOKS = _PACKAGE / "notebooks" if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parent / "notebooks"
+NOTEBOOKS = (
+    _PACKAGE / "notebooks" if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parent / "notebooks"
+)
 
 
 def notebooks(folder: Path = NOTEBOOKS, solutions: bool = False) -> list[Path]:
     """Lessons, then problem sheets, as paths relative to `folder`."""
     parts = ["", "exercises", *["solutions"] * solutions]
-    return [p.relative_to(folder) for part in parts for p in sorted((folder / part).glob("*.ipynb"))]
+    return [
+        p.relative_to(folder) for part in parts for p in sorted((folder / part).glob("*.ipynb"))
+    ]
 
 
 def copy(folder: Path, solutions: bool = False) -> tuple[list[Path], list[Path]]:

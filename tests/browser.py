@@ -14,7 +14,7 @@ import nbformat
 
 @contextmanager
 def chromium():
-    """A 1280x720 page. It can reach only this machine, and `page.problems` lists what went wrong."""
+    """A 1280x720 page. It reaches only this machine; `page.problems` lists what went wrong."""
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
@@ -36,7 +36,10 @@ def kring_lab(folder):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    private = {f"JUPYTER_{name}_DIR": str(folder / ".jupyter" / name) for name in ("CONFIG", "DATA", "RUNTIME")}
+    private = {
+        f"JUPYTER_{name}_DIR": str(folder / ".jupyter" / name)
+        for name in ("CONFIG", "DATA", "RUNTIME")
+    }
     log = folder / "server.log"
     command = [
         *(sys.executable, "-c", "from kring.cli import main; main()", "lab", str(folder)),
@@ -60,13 +63,16 @@ def kring_lab(folder):
 
 
 def command(page, name, arguments=None):
-    page.evaluate("([name, args]) => jupyterapp.commands.execute(name, args).then(() => 0)", [name, arguments or {}])
+    page.evaluate(
+        "([name, args]) => jupyterapp.commands.execute(name, args).then(() => 0)",
+        [name, arguments or {}],
+    )
 
 
 def open_notebook(page, address, name, run=True):
     page.goto(address.replace("00_start_here.ipynb", name) + "&reset")
     page.wait_for_function(
-        "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'",
+        "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus === 'idle'",
         timeout=90_000,
     )
     if run:

@@ -11,7 +11,8 @@ def options(ring, config):
     """For each privileged process, the result of each rule that holds."""
     n, rules = ring.n, [ring.bottom, *[ring.middle] * (ring.n - 2), ring.top]
     results = {
-        p: [rule(config[p - 1], config[p], config[(p + 1) % n]) for rule in rules[p]] for p in range(n)
+        p: [rule(config[p - 1], config[p], config[(p + 1) % n]) for rule in rules[p]]
+        for p in range(n)
     }
     results = {p: [new for new in news if new is not None] for p, news in results.items()}
     return {p: news for p, news in results.items() if news}
@@ -45,7 +46,9 @@ def check(ring, daemon):
         all(d in good for c, d in edges if c in good),
         converges,
         all(
-            nx.is_directed_acyclic_graph(nx.DiGraph([(c, d) for c, d in calm if p not in privileged[c]]))
+            nx.is_directed_acyclic_graph(
+                nx.DiGraph([(c, d) for c, d in calm if p not in privileged[c]])
+            )
             for p in range(ring.n)
         ),
         nx.dag_longest_path_length(recovery) if converges else None,
@@ -75,13 +78,17 @@ def random_ring(seed):
 
     rng = random.Random(seed)
     n = rng.choice([3, 4, 4, 5])
-    base = rng.choice([kring.three_state(n), kring.k_state(n, rng.choice([2, 3])), kring.four_state(n)])
+    base = rng.choice(
+        [kring.three_state(n), kring.k_state(n, rng.choice([2, 3])), kring.four_state(n)]
+    )
     k, noise = base.states, rng.choice([0.0, 0.02, 0.05, 0.15, 1.0])
     shift_blind = base.end_states is None and rng.random() < 0.5
 
     def mutated(rule, size):
         table = {
-            view: rng.choice([None, None, rng.randrange(size)]) if rng.random() < noise else rule(*view)
+            view: rng.choice([None, None, rng.randrange(size)])
+            if rng.random() < noise
+            else rule(*view)
             for view in itertools.product(range(k), repeat=3)
         }
 
@@ -97,4 +104,6 @@ def random_ring(seed):
         return [mutated(rule, size) for rule in (*rules, *extra)]
 
     ends = base.sizes[0]
-    return base.replace(bottom=role(base.bottom, ends), middle=role(base.middle, k), top=role(base.top, ends))
+    return base.replace(
+        bottom=role(base.bottom, ends), middle=role(base.middle, k), top=role(base.top, ends)
+    )

@@ -1,6 +1,6 @@
 """Re-execute and save the notebooks, and generate the problem sheets from their solutions.
 
-    uv run --group ci python tests/save_notebooks.py [PART_OF_A_NAME ...]
+uv run --group ci python tests/save_notebooks.py [PART_OF_A_NAME ...]
 """
 
 import copy
@@ -30,7 +30,11 @@ def student_version(solution):
 def execute_and_save(notebook, path):
     began = time.perf_counter()
     NotebookClient(
-        notebook, kernel_name="python3", store_widget_state=False, record_timing=False, coalesce_streams=True
+        notebook,
+        kernel_name="python3",
+        store_widget_state=False,
+        record_timing=False,
+        coalesce_streams=True,
     ).execute(cwd=path.parent)
     for cell in notebook.cells:
         for output in cell.get("outputs", []):

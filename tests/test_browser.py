@@ -3,6 +3,7 @@
 import re
 
 import browser
+import nbformat
 import pytest
 from optional import need
 
@@ -40,7 +41,8 @@ def assert_redraws(page, action):
     before = page.locator("kring-player svg").inner_html()
     action()
     page.wait_for_function(
-        "old => document.querySelector('kring-player').stage.firstChild.innerHTML !== old", arg=before
+        "old => document.querySelector('kring-player').stage.firstChild.innerHTML !== old",
+        arg=before,
     )
 
 
@@ -59,7 +61,7 @@ def test_the_first_lesson_shows_before_it_is_run_and_then_comes_alive(page, serv
 
 def test_ring_lab(page, server):
     browser.open_cell(page, *server, "kring.ring_lab(kring.three_state(5), '02220')")
-    says(page, "The start. 2 privileges")
+    says(page, "The start. There are 2 privileges")
     page.get_by_label("process 3", exact=True).click()
     says(page, "process 3 fires rule 3b")
     page.get_by_label("process 0", exact=True).focus()
@@ -93,15 +95,19 @@ def test_ktree_lab(page, server):
     page.get_by_label("Frame", exact=True).press("Home")
     page.get_by_label("site 14", exact=True).click()
     says(page, "14 wants to enter")
-    choose(page, "a click will", "add a token")
+    choose(page, "click to", "add a token")
     page.get_by_label("site 3", exact=True).click()
     says(page, "an extra token appears at root 3")
     page.get_by_label("repair", exact=True).check()
-    expect(page.locator("kring-player svg")).to_have_attribute("aria-label", re.compile("stabilizing"))
+    expect(page.locator("kring-player svg")).to_have_attribute(
+        "aria-label", re.compile("stabilizing")
+    )
 
 
 def test_a_film_plays_in_a_notebook(page, server):
-    browser.open_cell(page, *server, "kring.show(kring.run(kring.three_state(5), '12222', steps=8))")
+    browser.open_cell(
+        page, *server, "kring.show(kring.run(kring.three_state(5), '12222', steps=8))"
+    )
     page.get_by_role("button", name="Next", exact=True).click()
     says(page, "process 0 fires rule 1")
 
@@ -117,7 +123,10 @@ def test_exported_pages_and_slides(page, site, name):
     page.problems.clear()
     page.locator(f"a[href='{name.stem}.html']").click()
     page.wait_for_load_state()
-    assert "$" not in page.inner_text("body")
+    visible = page.inner_text("body")
+    assert "$" not in visible
+    for cell in nbformat.read(course.NOTEBOOKS / name, as_version=4).cells:
+        assert cell.cell_type != "code" or cell.source.splitlines()[-1].strip() in visible
     assert page.evaluate("[...document.images].every(image => image.naturalWidth && image.alt)")
     for player in page.locator("kring-player:has(nav:visible)").all():
         before = player.locator("[aria-live]").inner_text()

@@ -30,7 +30,11 @@ def test_copy_to_a_file_is_an_error(tmp_path):
     [
         ("lab --port 9000", "lab", "--port 9000"),
         ("lab here --port=9000 --solutions", "lab here --solutions", "--port=9000"),
-        ("lab --no-browser here --ServerApp.base_url /x", "lab here", "--no-browser --ServerApp.base_url /x"),
+        (
+            "lab --no-browser here --ServerApp.base_url /x",
+            "lab here",
+            "--no-browser --ServerApp.base_url /x",
+        ),
     ],
 )
 def test_options_go_to_jupyter(typed, ours, jupyters):

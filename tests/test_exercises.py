@@ -16,7 +16,7 @@ class LowestFirst(kring.KTreeProtocol):
 
 class TwoBeforeThree(kring.KTreeProtocol):
     def next_in_line(self, me, queue):
-        return (2, kring.Queue([3])) if list(queue) == [3, 2] else queue.pop()
+        return (2, kring.Queue([3])) if self.k == 1 and list(queue) == [3, 2] else queue.pop()
 
 
 def count_legitimate(n):
@@ -59,12 +59,12 @@ CASES = {
     "3.1": (lambda n, k: {r: range(r, n, k) for r in range(1, k + 1)}, "N = 1", dealt),
     "3.2": (lambda n, k: n, "N = 1", lambda n, k: n - (k <= 2)),
     "3.3": ([8, 13, 18, 23], "site 17", {23, 18, 17, 13, 8}),
-    "3.4": ([3, 4], "6 sites", "2 and 1".replace(" and", ",")),
+    "3.4": ([3, 4], "6 sites", "2, 1"),
     "3.5": ([3, 3, 3, 3, 7], "site 2", "3 0 3 3 7"),
     "3.6": ([(0, 4), (0.2, 5)], "6 messages", [[1, 5], [1.2, 8], [1.4, 11], [9, 6]]),
     "3.7": (LowestFirst, "starve", TwoBeforeThree),
     "3.8": (kring.KTreeProtocol, "messages for", kring.Coordinator),
-    "3.10": (kring.Restart(3, 2), "4 tokens", kring.Restart(at=0.8, site=1)),
+    "3.10": (kring.Restart(3, 2), "4 tokens", kring.Restart(at=1.9, site=1)),
     "3.11": (lambda n, k: 10 * n, "K = 2", lambda n, k: len(range(2, 21, 2)) * k * (k != 1)),
 }  # fmt: skip
 

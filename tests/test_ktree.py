@@ -15,7 +15,12 @@ PROTOCOLS = ["ktree", "local_first", "stabilizing", "coordinator", "raymond"]
 
 
 def test_the_example_of_the_source():
-    assert TREE.trees == {1: (1, 5, 9, 13, 17), 2: (2, 6, 10, 14), 3: (3, 7, 11, 15), 4: (4, 8, 12, 16)}
+    assert TREE.trees == {
+        1: (1, 5, 9, 13, 17),
+        2: (2, 6, 10, 14),
+        3: (3, 7, 11, 15),
+        4: (4, 8, 12, 16),
+    }
     assert [TREE.left(root) for root in TREE.roots] == [4, 1, 2, 3]
     assert [TREE.right(root) for root in TREE.roots] == [2, 3, 4, 1]
 
@@ -34,8 +39,12 @@ def test_cut_off_means_a_lost_root_or_link():
     rng = random.Random(0)
     for _ in range(100):
         sites, links = rng.sample(TREE.sites, 2), rng.sample(sorted(TREE.graph.edges), 3)
-        alone = [s for s in range(5, 18) if (s - 1) % 4 + 1 in sites or ((s - 1) % 4 + 1, s) in links]
-        assert TREE.cut_off(sites, [link[::-1] for link in links]) == tuple(s for s in alone if s not in sites)
+        alone = [
+            s for s in range(5, 18) if (s - 1) % 4 + 1 in sites or ((s - 1) % 4 + 1, s) in links
+        ]
+        assert TREE.cut_off(sites, [link[::-1] for link in links]) == tuple(
+            s for s in alone if s not in sites
+        )
 
 
 def test_queue_behaves_like_a_deque_and_never_changes():
@@ -50,7 +59,9 @@ def test_queue_behaves_like_a_deque_and_never_changes():
             queue = queue.push(item)
             model.append(item)
         versions.append((queue, model))
-    assert all(list(queue) == list(model) and queue == kring.Queue(model) for queue, model in versions)
+    assert all(
+        list(queue) == list(model) and queue == kring.Queue(model) for queue, model in versions
+    )
 
 
 class Mute(kring.Protocol):
@@ -126,7 +137,9 @@ def test_random_runs_are_safe_fifo_and_serve_everyone(protocol):
             skew=rng.choice([0, 0.9]), last_request=15, delay=(0, rng.choice([0.1, 1.5])),
         )  # fmt: skip
         assert sim.entries and not sim.waiting and not sim.violations
-        assert all(sum(o.entered <= e.entered < o.left for o in sim.entries) <= k for e in sim.entries)
+        assert all(
+            sum(o.entered <= e.entered < o.left for o in sim.entries) <= k for e in sim.entries
+        )
         assert sim.tokens == ([] if protocol == "raymond" else [(0, k)])
         links = defaultdict(list)
         for message in sim.messages:
@@ -147,7 +160,11 @@ def test_violations_come_from_the_log():
 
 
 def test_seeds_and_skew():
-    assert simulate(TREE, seed=3).messages == simulate(TREE, seed=3).messages != simulate(TREE).messages
+    assert (
+        simulate(TREE, seed=3).messages
+        == simulate(TREE, seed=3).messages
+        != simulate(TREE).messages
+    )
     assert {TREE.root_of(e.site) for e in simulate(TREE, skew=1).entries} == {1}
 
 
@@ -157,10 +174,16 @@ def cost(n, load, protocol="ktree", entries=4000):
 
 @pytest.mark.parametrize(
     "n, costs",
-    [(17, [2.4, 3.2, 4.3, 5.3, 3.1]), (170, [3.0, 4.0, 5.5, 5.6, 3.0]), (1700, [3.1, 4.1, 5.5, 5.4, 3.1])],
+    [
+        (17, [2.4, 3.2, 4.3, 5.3, 3.1]),
+        (170, [3.0, 4.0, 5.5, 5.6, 3.0]),
+        (1700, [3.1, 4.1, 5.5, 5.4, 3.1]),
+    ],
 )
 def test_reference_costs(n, costs):
-    measured = [cost(n, load, entries=40_000 if load == 5 else 8000) for load in (0.01, 0.2, 0.5, 0.8, 5)]
+    measured = [
+        cost(n, load, entries=40_000 if load == 5 else 8000) for load in (0.01, 0.2, 0.5, 0.8, 5)
+    ]
     assert measured == pytest.approx(costs, rel=0.06)
 
 

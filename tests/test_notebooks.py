@@ -1,9 +1,11 @@
 """What nbval does not see: how the notebooks are saved, generated and graded."""
 
+import os
 import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 
 import nbformat
 import pytest
@@ -20,36 +22,55 @@ def read(path):
 @pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("[0-9]*.ipynb")), ids=lambda path: path.stem)
 def test_lessons_show_before_they_are_run(path):
     notebook = read(path)
-    assert "widgets" not in notebook.metadata and WIDGET_VIEW not in path.read_text(encoding="utf-8")
+    assert "widgets" not in notebook.metadata and WIDGET_VIEW not in path.read_text(
+        encoding="utf-8"
+    )
     assert all("slideshow" in cell.metadata for cell in notebook.cells)
     assert all(cell.execution_count for cell in notebook.cells if cell.cell_type == "code")
-    for link in re.findall(r"\]\(([^)]+)\)", " ".join(c.source for c in notebook.cells if c.cell_type == "markdown")):
+    for link in re.findall(
+        r"\]\(([^)]+)\)", " ".join(c.source for c in notebook.cells if c.cell_type == "markdown")
+    ):
         assert (path.parent / link).exists()
 
 
 @pytest.mark.parametrize("name", SHEETS)
 def test_sheets_are_generated_from_their_solutions(name):
     need("nbgrader")
-    fresh, saved = student_version(read(NOTEBOOKS / "solutions" / name)), read(NOTEBOOKS / "exercises" / name)
-    assert [(c.source, c.metadata) for c in saved.cells] == [(c.source, c.metadata) for c in fresh.cells]
+    fresh, saved = (
+        student_version(read(NOTEBOOKS / "solutions" / name)),
+        read(NOTEBOOKS / "exercises" / name),
+    )
+    assert [(c.source, c.metadata) for c in saved.cells] == [
+        (c.source, c.metadata) for c in fresh.cells
+    ]
 
 
-@pytest.mark.parametrize("folder, verdict", [("solutions", "correct"), ("exercises", "not attempted yet")])
+@pytest.mark.parametrize(
+    "folder, verdict", [("solutions", "correct"), ("exercises", "not attempted yet")]
+)
 def test_saved_verdicts(folder, verdict):
     cells = [cell for name in SHEETS for cell in read(NOTEBOOKS / folder / name).cells]
-    said = [cell.outputs[0].data["text/plain"] for cell in cells if cell.source.startswith("check(")]
+    said = [
+        cell.outputs[0].data["text/plain"] for cell in cells if cell.source.startswith("check(")
+    ]
     assert len(said) >= 24 and all(text.endswith(f": {verdict}.") for text in said)
 
 
-def test_nbgrader_gives_full_marks_to_the_solutions_and_none_to_an_untouched_sheet(tmp_path):
+def test_nbgrader_gives_full_marks_to_the_solutions_and_none_to_an_untouched_sheet(
+    tmp_path, monkeypatch
+):
     need("nbgrader")
     from nbgrader.api import Gradebook
 
     shutil.copytree(NOTEBOOKS / "solutions", tmp_path / "source/kring")
     shutil.copytree(NOTEBOOKS / "solutions", tmp_path / "submitted/solved/kring")
     shutil.copytree(NOTEBOOKS / "exercises", tmp_path / "submitted/untouched/kring")
+    # nbgrader calls programs that are installed beside this Python.
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
     for command in ("generate_assignment", "autograde"):
-        subprocess.run([sys.executable, "-m", "nbgrader", command, "kring"], cwd=tmp_path, check=True)
+        subprocess.run(
+            [sys.executable, "-m", "nbgrader", command, "kring"], cwd=tmp_path, check=True
+        )
     with Gradebook(f"sqlite:///{tmp_path / 'gradebook.db'}") as book:
         solved, untouched = (book.find_submission("kring", who) for who in ("solved", "untouched"))
         assert solved.code_score == solved.max_code_score > 40

@@ -17,10 +17,10 @@ RING = three_state(5)
 def test_the_normal_run_is_configurations_1_to_9():
     trace = run(RING, "12222", steps=8)
     assert [RING.text(c) for c in trace.configs] == (
-        "12222 02222 00222 00022 00002 00001 00011 00111 01111".split()
+        ["12222", "02222", "00222", "00022", "00002", "00001", "00011", "00111", "01111"]
     )
     assert [step[0].process for step in trace.history] == [0, 1, 2, 3, 4, 3, 2, 1]
-    assert [step[0].rule for step in trace.history] == "1 3a 3a 3a 2 3b 3b 3b".split()
+    assert " ".join(step[0].rule for step in trace.history) == "1 3a 3a 3a 2 3b 3b 3b"
     assert (trace.steps, trace.moves, trace.rounds, trace.legitimate_at) == (8, 8, 8, 0)
 
 
@@ -43,8 +43,8 @@ def test_collisions(start, mover, end, privileged):
 
 @pytest.mark.parametrize(
     "typed",
-    ["12222", "1 2 2 2 2", "1, 2, 2, 2, 2", " 1;2;2;2;2\r\n", "(1,2,2,2,2,)", "[1\t2 2\u00a02 2]", "12 222",
-     [1, 2, 2, 2, 2], np.array([1, 2, 2, 2, 2], np.uint8)],
+    ["12222", "1 2 2 2 2", "1, 2, 2, 2, 2", " 1;2;2;2;2\r\n", "(1,2,2,2,2,)", "[1\t2 2\u00a02 2]",
+     "12 222", [1, 2, 2, 2, 2], np.array([1, 2, 2, 2, 2], np.uint8)],
 )  # fmt: skip
 def test_starts_as_typed(typed):
     config = RING.config(typed)
@@ -113,7 +113,7 @@ def test_rounds_wait_for_the_slowest_process():
 
 def test_round_robin_goes_round():
     trace = run(three_state(7), "0102120", steps=4, daemon="Round Robin")
-    assert [step[0].process for step in trace.history] == [0, 1, 2, 3]
+    assert [step[0].process for step in trace.history] == [0, 1, 3, 4]  # 2 has lost its privilege
 
 
 def test_runs_that_cannot_recover_say_so():
@@ -155,6 +155,8 @@ def test_the_eight_kinds_of_move():
 
 
 def test_importing_kring_loads_no_plotting_or_widget_library():
-    loaded = subprocess.check_output([sys.executable, "-c", "import kring, sys; print(*sys.modules)"])
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", "import kring, sys; print(*sys.modules)"]
+    )
     heavy = {b"matplotlib", b"ipywidgets", b"anywidget", b"IPython", b"networkx", b"scipy"}
     assert b"kring" in loaded.split() and not heavy & set(loaded.split())

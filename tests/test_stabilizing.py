@@ -35,13 +35,22 @@ def test_it_recovers_from_any_mix_of_faults():
         # The books can be trusted: exactly K sites can be inside together afterwards.
         if seed % 10 == 0:
             rush = [(100, site) for site in tree.sites]
-            sim = simulate(tree, "stabilizing", load, 110, seed, faults, requests=rush, last_request=45)
+            sim = simulate(
+                tree, "stabilizing", load, 110, seed, faults, requests=rush, last_request=45
+            )
             assert max(count for time, count in sim.occupants if time >= 100) == k, seed
     print(f"slowest recovery: {slowest:.2f}")
 
 
 # (N, K, requests a site, timeouts)
-BOUNDED = [(1, 1, 3, 3), (2, 1, 3, 3), (2, 2, 3, 4), (3, 1, 2, {1: 2}), (3, 2, 1, {1: 3}), (3, 3, 2, 3)]
+BOUNDED = [
+    (1, 1, 3, 3),
+    (2, 1, 3, 3),
+    (2, 2, 3, 4),
+    (3, 1, 2, {1: 2}),
+    (3, 2, 1, {1: 3}),
+    (3, 3, 2, 3),
+]
 
 
 def safe_without_faults(protocol):

@@ -86,7 +86,9 @@ def test_the_worst_daemon_plays_the_slowest_recovery():
     assert max(lengths) == 22
 
 
-@pytest.mark.parametrize("work", [verify, kring.expected_moves, kring.state_graph, kring.WorstDaemon])
+@pytest.mark.parametrize(
+    "work", [verify, kring.expected_moves, kring.state_graph, kring.WorstDaemon]
+)
 @pytest.mark.parametrize("n, size", [(25, "847,288,609,443"), (10_000, "10\\^4771")])
 def test_too_big_is_refused(work, n, size):
     with pytest.raises(kring.TooBig, match=f"{size} configurations.*kring.sample"):
@@ -121,7 +123,9 @@ def test_sample_is_seeded_and_counts_faults():
     small = three_state(6)
     calm = kring.run(small, "122222", steps=29).configs
     exact = dict(zip(naive.everything(small), naive.expected_moves(small)))
-    one_fault = [(*c[:p], (c[p] + d) % 3, *c[p + 1 :]) for c in calm for p in range(6) for d in (1, 2)]
+    one_fault = [
+        (*c[:p], (c[p] + d) % 3, *c[p + 1 :]) for c in calm for p in range(6) for d in (1, 2)
+    ]
     expected = np.mean([exact[config] for config in one_fault])
     assert kring.sample(small, 40_000, faults=1).mean() == pytest.approx(expected, rel=0.03)
 

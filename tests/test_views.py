@@ -23,7 +23,9 @@ def labels(picture):
             dx, dy = dx + float(shift[0]), dy + float(shift[1])
         if element.tag.endswith("text"):
             size, words = float(element.get("font-size")), element.text
-            width = size * sum(0.556 if c.isdigit() else 0.28 if c in " iltf.,:" else 0.53 for c in words)
+            width = size * sum(
+                0.556 if c.isdigit() else 0.28 if c in " iltf.,:" else 0.53 for c in words
+            )
             share = {"start": 0, None: 0.5, "end": 1}[element.get("text-anchor")]
             x, y = dx + float(element.get("x")) - share * width, dy + float(element.get("y"))
             yield words, x, y - 0.72 * size, x + width, y
@@ -34,7 +36,7 @@ def labels(picture):
 
 
 def assert_legible(picture):
-    boxes = sorted(labels(picture), key=lambda box: box[1])
+    boxes = sorted(set(labels(picture)), key=lambda box: box[1])  # a repainted site counts once
     assert boxes and picture.alt
     for i, a in enumerate(boxes):
         assert a[1] >= 0 and a[2] >= 0 and a[3] <= picture.width and a[4] <= picture.height, a
@@ -73,7 +75,9 @@ PICTURES = {
 def test_pictures_are_legible_and_show_when_untrusted(name):
     picture = PICTURES[name]()
     assert_legible(picture)
-    assert picture._repr_mimebundle_()["text/html"].startswith('<img src="data:image/svg+xml;base64,')
+    assert picture._repr_mimebundle_()["text/html"].startswith(
+        '<img src="data:image/svg+xml;base64,'
+    )
 
 
 @pytest.mark.parametrize("ending, start", [("svg", b"<"), ("PNG", b"\x89PNG"), ("pdf", b"%PDF")])
@@ -101,7 +105,10 @@ def test_privileges_point_the_way_they_travel():
 
 def test_captions_say_what_happened():
     film = kring.show(kring.run(RING, "02220", daemon=[3]))
-    assert film.captions[1] == "Step 1: process 3 fires rule 3b, from 2 to 0. 3 privileges, up from 2."
+    assert (
+        film.captions[1]
+        == "Step 1: process 3 fires rule 3b, from 2 to 0. There are 3 privileges, up from 2."
+    )
     film = kring.show(kring.simulate(TREE, requests=[(0, 14)], delay=0.5))
     assert film.captions[2] == "Time 0.5: 2 gets REQUEST from 14; 2 sends GRANT to 14."
 

@@ -69,7 +69,9 @@ def _judge(number: str, answer: Any) -> Feedback:
     except Wrong as wrong:
         return Feedback(number, "not yet", str(wrong), wrong.picture)
     except KeyboardInterrupt:
-        why = f"It was stopped unfinished (the limit is {TIME_LIMIT:g} s). Is there an endless loop?"
+        why = (
+            f"It was stopped unfinished (the limit is {TIME_LIMIT:g} s). Is there an endless loop?"
+        )
         return Feedback(number, "not yet", why)
     except Exception as error:
         return Feedback(number, "not yet", f"{type(error).__name__}: {error}")
@@ -95,7 +97,9 @@ def numbers(answer: Any) -> list[int]:
         if re.search(r"[^\d\s,;()\[\]{}]", answer):
             raise Wrong(f"Write only whole numbers, such as [1, 2], not {answer!r}.")
         answer = map(int, re.findall(r"\d+", answer))
-    return [whole(n, "each number", 0) for n in (answer if isinstance(answer, Iterable) else [answer])]
+    return [
+        whole(n, "each number", 0) for n in (answer if isinstance(answer, Iterable) else [answer])
+    ]
 
 
 def parts(answer: Any, *names: str) -> tuple[Any, ...]:

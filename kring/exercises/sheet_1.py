@@ -24,10 +24,14 @@ def privileged(answer: Any) -> None:
 def _same_rule(theirs: Ring, process: int) -> None:
     ours = three_state(3)
     for config in ours.configs():
-        given, right = ({m.state for m in ring.moves_of(config, process)} for ring in (theirs, ours))
+        given, right = (
+            {m.state for m in ring.moves_of(config, process)} for ring in (theirs, ours)
+        )
         if given != right:
             does = f"moves to {min(given)}" if given else "does not move"
-            raise Wrong(f"With {_sees(config, process)}, your rule {does}. Dijkstra's does otherwise.")
+            raise Wrong(
+                f"With {_sees(config, process)}, your rule {does}. Dijkstra's does otherwise."
+            )
 
 
 @exercise("1.2")
@@ -65,7 +69,10 @@ def collision_claim(answer: Any) -> None:
     ring, (config, mover) = three_state(7), parts(answer, "configuration", "mover")
     before = ring.privileged(config)
     if len(before) != 2 or before[1] - before[0] != 1 or {0, ring.n - 1} & set(before):
-        raise Wrong("Exactly two neighbours must be privileged, and neither may be an end.", show(ring, config))
+        raise Wrong(
+            "Exactly two neighbours must be privileged, and neither may be an end.",
+            show(ring, config),
+        )
     if ring.legitimate(ring.move(config, mover)):
         raise Wrong("That move does leave one privilege fewer.", fork(ring, config))
 
@@ -74,16 +81,24 @@ def collision_claim(answer: Any) -> None:
 def traced_run(answer: Any) -> None:
     ring = three_state(6)
     trace = run(ring, "021102", steps=4, daemon=lambda config, privileged: min(privileged))
-    given = [ring.config(config) for config in parts(answer, *[f"after step {i}" for i in range(1, 5)])]
+    given = [
+        ring.config(config) for config in parts(answer, *[f"after step {i}" for i in range(1, 5)])
+    ]
     for step, (theirs, right) in enumerate(zip(given, trace.configs[1:]), start=1):
         if theirs != right:
             before = trace.configs[step - 1]
-            raise Wrong(f"Step {step} does not give {ring.text(theirs)}. It starts from this:", show(ring, before))
+            raise Wrong(
+                f"Step {step} does not give {ring.text(theirs)}. It starts from this:",
+                show(ring, before),
+            )
 
 
 @exercise("1.8")
 def harmless_fault(answer: Any) -> None:
-    ring, (config, process, state) = three_state(7), parts(answer, "configuration", "process", "state")
+    ring, (config, process, state) = (
+        three_state(7),
+        parts(answer, "configuration", "process", "state"),
+    )
     if not ring.legitimate(config):
         raise Wrong("The ring must be legitimate before the fault.", show(ring, config))
     trace = run(ring, config, steps=0, faults=[Corrupt(0, process, state)])

@@ -45,7 +45,9 @@ def expected_by_hand(answer: Any) -> None:
         return 1 + sum(expected(ring.move(config, p)) for p in movers) / len(movers)
 
     if abs(given - expected(ring.config("0220"))) > 0.01:
-        raise Wrong(f"Not {given:g}. Follow each branch until it is legitimate:", kring.fork(ring, "0220"))
+        raise Wrong(
+            f"Not {given:g}. Follow each branch until it is legitimate:", kring.fork(ring, "0220")
+        )
 
 
 @exercise("2.5")
@@ -73,9 +75,14 @@ def endless_run(answer: Any) -> None:
     ring, (start, movers) = k_state(4, 2), parts(answer, "start", "movers")
     trace = run(ring, start, daemon=numbers(movers)[:200])
     if 1 in trace.privileges:
-        raise Wrong(f"The ring is legitimate after step {trace.privileges.index(1)}.", space_time(trace))
+        raise Wrong(
+            f"The ring is legitimate after step {trace.privileges.index(1)}.", space_time(trace)
+        )
     if not trace.steps or trace.configs[-1] != trace.start:
-        raise Wrong(f"Your run ends in {ring.text(trace.configs[-1])}. It must make a loop.", space_time(trace))
+        raise Wrong(
+            f"Your run ends in {ring.text(trace.configs[-1])}. It must make a loop.",
+            space_time(trace),
+        )
 
 
 def _must_stabilize(ring: Ring, sizes: range) -> None:

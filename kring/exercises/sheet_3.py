@@ -28,7 +28,9 @@ def trees(answer: Any) -> None:
 def links(answer: Any) -> None:
     for tree in _small_trees():
         if (given := answer(tree.n, tree.k)) != tree.graph.number_of_edges():
-            raise Wrong(f"For N = {tree.n} and K = {tree.k} you give {given!r}. Count them:", show(tree))
+            raise Wrong(
+                f"For N = {tree.n} and K = {tree.k} you give {given!r}. Count them:", show(tree)
+            )
 
 
 @exercise("3.3")
@@ -46,12 +48,17 @@ def worst_pair(answer: Any) -> None:
         raise Wrong("Name two different sites.")
     harm = len(tree.cut_off(sites))
     if harm < max(len(tree.cut_off(pair)) for pair in itertools.combinations(tree.sites, 2)):
-        raise Wrong(f"That cuts off {counted(harm, 'site')}, and another pair does worse.", show(tree, sites=sites))
+        raise Wrong(
+            f"That cuts off {counted(harm, 'site')}, and another pair does worse.",
+            show(tree, sites=sites),
+        )
 
 
 @exercise("3.5")
 def message_count(answer: Any) -> None:
-    sim = simulate(KTree(12, 4), requests=[(0, 5), (5, 2), (10, 7), (10.3, 8), (10.6, 11)], duration=2)
+    sim = simulate(
+        KTree(12, 4), requests=[(0, 5), (5, 2), (10, 7), (10.3, 8), (10.6, 11)], duration=2
+    )
     given = numbers(answer)
     if len(given) != 5:
         raise Wrong("Give five numbers, one for each request.")
@@ -61,7 +68,7 @@ def message_count(answer: Any) -> None:
         total = len(simulate(sim.tree, requests=script[: i + 1], duration=2).messages)
         if given[i] != total - before:
             film = show(sim, start=time, end=time)
-            why = f"The request of site {site} does not cost {given[i]}. This is the moment when it asks:"
+            why = f"The request of site {site} does not cost {given[i]}. Here it has just asked:"
             raise Wrong(why, film[-1])  # type: ignore[index]
         before = total
 
@@ -86,7 +93,9 @@ def _must_work(protocol: Any, systems: list[tuple[int, int]], budget: float | No
 def starving_root(answer: Any) -> None:
     _must_work(answer, [(2, 1), (3, 1), (3, 2), (4, 2), (5, 2)])
     # Root 1 is busy while 3 and then 2 ask. Arrival order would serve 3 first.
-    order = [e.site for e in simulate(KTree(3, 1), answer, requests=[(0, 1), (0.2, 3), (0.4, 2)]).entries]
+    order = [
+        e.site for e in simulate(KTree(3, 1), answer, requests=[(0, 1), (0.2, 3), (0.4, 2)]).entries
+    ]
     if order != [1, 2, 3]:
         raise Wrong(f"Nobody starves, but in the example the sites entered in the order {order}.")
 
@@ -111,4 +120,7 @@ def repair_traffic(answer: Any) -> None:
     for k, n in itertools.product((2, 3, 5, 1), (5, 20)):
         sim = simulate(KTree(n, k), "stabilizing", load=0, until=21)
         if (given := whole(answer(n, k), "your count", 0)) != sim.repair_messages:
-            raise Wrong(f"For N = {n} and K = {k} you give {given}. Here are the first 3 time units:", sequence_chart(sim, 0, 3))
+            raise Wrong(
+                f"For N = {n} and K = {k} you give {given}. Here are the first 3 time units:",
+                sequence_chart(sim, 0, 3),
+            )

@@ -32,7 +32,9 @@ def export(folder: Path, source: Path = course.NOTEBOOKS) -> Path:
         title, html = escape(heading[1] if heading else name.stem), list(map(cell_html, cells))
         page, deck = name.with_suffix(".html"), name.with_suffix(".slides.html")
         slides = f'<a href="{escape(deck.name)}">Slides</a>' * (len(name.parts) == 1)
-        nav = f'<nav><a href="{"../" * (len(name.parts) - 1)}index.html">Contents</a> {slides}</nav>'
+        nav = (
+            f'<nav><a href="{"../" * (len(name.parts) - 1)}index.html">Contents</a> {slides}</nav>'
+        )
         pages[page] = _page(title, "page", nav + "".join(html))
         if slides:
             pages[deck] = _page(title, "deck", _slides(cells, html, title))
@@ -75,6 +77,8 @@ def _slides(cells: list[Any], html: list[str], title: str) -> str:
             continue
         if kind in ("slide", "subslide") or not slides:
             slides.append((section, []))
+        elif kind == "fragment":  # the same slide again, with one more cell revealed
+            slides.append((section, list(slides[-1][1])))
         slides[-1][1].append(content)
     return "".join(
         f'<section><main>{"".join(contents)}</main><footer><a href="index.html">{section}</a>'

@@ -15,11 +15,14 @@ class Renderer(IPythonRenderer):
     def block_math(self, body: str) -> str:
         return convert(body, display="block")
 
+    def heading(self, text: str, level: int, **attrs: Any) -> str:
+        return f"<h{level}>{text}</h{level}>"
+
     def link(self, text: str, url: str, title: str | None = None) -> str:
         return super().link(text, re.sub(r"^([^:]*)\.ipynb", r"\1.html", url), title)
 
 
-_markdown = MarkdownWithMath(renderer=Renderer(escape=False, anchor_link_text=""))
+_markdown = MarkdownWithMath(renderer=Renderer(escape=False))
 
 
 def cell_html(cell: Any) -> str:
@@ -34,10 +37,11 @@ def cell_html(cell: Any) -> str:
 
 def _output(output: Any) -> str:
     data = output.get("data", {})
+    plain = escape(data.get("text/plain") or output.get("text") or output.get("evalue", ""))
     if "text/html" in data:
         return data["text/html"]
     if "text/markdown" in data:
         return _markdown.render(data["text/markdown"])
     if "image/png" in data:
-        return f'<img src="data:image/png;base64,{data["image/png"]}" alt="{escape(data["text/plain"])}">'
-    return f"<pre>{escape(data.get('text/plain') or output.get('text') or output.get('evalue', ''))}</pre>"
+        return f'<img src="data:image/png;base64,{data["image/png"]}" alt="{plain}">'
+    return f"<pre>{plain}</pre>"

@@ -60,8 +60,8 @@ def explore(
     """Try every order in which sites can request, leave, time out and receive messages.
 
     Each site makes at most `requests` requests (by default any number, or 1 if the protocol's
-    counters grow) and times out at most `timers` times, which may be {site: times}. With a `budget`, also check that no run
-    has ever sent more than that many messages for each request made.
+    counters grow) and times out at most `timers` times, which may be {site: times}.
+    With a `budget`, also check that no run has sent more than that many messages a request.
 
     >>> explore(KTree(5, 2), "local_first").starving
     (2, 4)
@@ -73,7 +73,9 @@ def explore(
     each = timers if isinstance(timers, Mapping) else dict.fromkeys(tree.sites, timers)
     each = {whole(s, "a site in timers", 1, tree.n): whole(t, "timers", 0) for s, t in each.items()}
     budget = None if budget is None else real(budget, "budget")
-    graph = Interleavings(rules, requests, each if rules.timeout else {}, whole(limit, "limit", 1, 15_000_000))
+    graph = Interleavings(
+        rules, requests, each if rules.timeout else {}, whole(limit, "limit", 1, 15_000_000)
+    )
 
     inside = graph.inside.sum(axis=1)
     crowded = inside > tree.k
@@ -89,7 +91,9 @@ def explore(
         site, trap = next(iter(traps.items()))
         edges = _path(graph, 0, trap[graph.target], everywhere)
         loop = _fair_loop(graph, graph.target[edges[-1]], trap)
-        ending = f"the events after time {len(edges)} repeat" if loop else "nothing more need happen"
+        ending = (
+            f"the events after time {len(edges)} repeat" if loop else "nothing more need happen"
+        )
         finding = (
             f"{listed(traps, 'site').capitalize()} can starve. "
             f"In the witness {ending}, and site {site} waits for ever."
@@ -101,7 +105,9 @@ def explore(
     elif overspent:
         edges = overspent
         made = sum(graph.actions[action].kind == "WANT" for action in graph.action[edges])
-        finding = f"The witness sends {graph.sent[edges].sum()} messages for {counted(made, 'request')}."
+        finding = (
+            f"The witness sends {graph.sent[edges].sum()} messages for {counted(made, 'request')}."
+        )
 
     scope = f"{rules.name}, N = {tree.n}, K = {tree.k}"
     scope += f", at most {counted(requests, 'request')} a site" if requests else ""
@@ -216,7 +222,7 @@ def _replay(protocol: Protocol, actions: list[Action]) -> Simulation:
         elif action.kind == "LEAVE":
             entries[site][-1] = now
         sites[site], sends = perform(protocol, sites[site], action)
-        log.changes.append((now, site, sites[site].state))
+        log.raw_changes += now, site, sites[site].state
         if sites[site].status == INSIDE and site in log.waiting:
             entries[site] = [site, log.waiting.pop(site), now, None]
             log.raw_entries.append(entries[site])

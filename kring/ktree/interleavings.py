@@ -41,12 +41,16 @@ class Memo(dict[Any, Any]):
         return value
 
 
-class Numbering(Memo):
+class Numbering(dict[Any, int]):
     """Gives each new value the next number."""
 
     def __init__(self) -> None:
         self.items_in_order: list[Any] = []
-        super().__init__(lambda item: self.items_in_order.append(item) or len(self))
+
+    def __missing__(self, item: Any) -> int:
+        self[item] = len(self.items_in_order)
+        self.items_in_order.append(item)
+        return self[item]
 
 
 class Interleavings:
@@ -56,7 +60,9 @@ class Interleavings:
     So each handler runs once per Local, and a step is a few additions to the global integer.
     """
 
-    def __init__(self, protocol: Protocol, requests: int | None, timers: dict[int, int], limit: int) -> None:
+    def __init__(
+        self, protocol: Protocol, requests: int | None, timers: dict[int, int], limit: int
+    ) -> None:
         self.protocol = protocol
         self._locals, self._labels = Numbering(), Numbering()
         self._deliveries = Memo(lambda what: Memo(lambda local: self._deliver(local, *what)))
@@ -65,7 +71,10 @@ class Interleavings:
             (BITS * (site - 1), Memo(lambda local, site=site: self._options(site, local)))  # type: ignore[misc]
             for site in sites
         ]
-        starts = (Local(RESTING, protocol.start(site), (), requests, timers.get(site, 0)) for site in sites)
+        starts = (
+            Local(RESTING, protocol.start(site), (), requests, timers.get(site, 0))
+            for site in sites
+        )
         states = [sum(self._number(local) << BITS * i for i, local in enumerate(starts))]
         numbers, targets, labels, ends = {states[0]: 0}, array("i"), array("i"), array("q", [0])
         number_of, add_target, add_label = numbers.get, targets.append, labels.append
@@ -102,7 +111,8 @@ class Interleavings:
         self.sent = np.array([sent for _, sent in self._labels], np.int16)[label]
         # One row for each state, one column for each site.
         packed = b"".join(state.to_bytes(3 * len(sites), "little") for state in states)
-        local = np.frombuffer(packed, np.uint8).reshape(self.size, -1, 3) @ np.int32([1, 1 << 8, 1 << 16])
+        byte_values = np.array([1, 1 << 8, 1 << 16], np.int32)
+        local = np.frombuffer(packed, np.uint8).reshape(self.size, -1, 3) @ byte_values
         self.waiting = np.array([each.status == WAITING for each in self._locals])[local]
         self.inside = np.array([each.status == INSIDE for each in self._locals])[local]
         self.has_mail = np.array([bool(each.inbox) for each in self._locals])[local]
@@ -148,7 +158,7 @@ def perform(protocol: Protocol, local: Local, action: Action) -> tuple[Local, li
     if action.kind == "ARRIVE":
         at = [message[0] for message in inbox].index(action.sender)
         sender, kind, data = inbox[at]
-        event, inbox = (kind, sender, *data), inbox[:at] + inbox[at + 1 :]
+        event, inbox = (kind, sender, data), inbox[:at] + inbox[at + 1 :]
     elif action.kind == "WANT":
         status, requests = WAITING, requests and requests - 1
     elif action.kind == "LEAVE":

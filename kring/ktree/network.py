@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from kring.common import Dice, TooBig, progress
+from kring.common import Dice, TooBig, collector_paused, progress
 from kring.ktree.faults import DropMessage, ExtraToken, Fault, LoseToken, Restart, Scramble
 from kring.ktree.protocol import ENTER, Protocol
 from kring.ktree.record import Simulation, Strike
@@ -21,7 +21,8 @@ class Sites(dict[int, Any]):
         self.start = protocol.start
 
     def __missing__(self, site: int) -> Any:
-        return self.start(site)
+        state = self[site] = self.start(site)
+        return state
 
 
 class Network:
@@ -50,6 +51,7 @@ class Network:
         push, pop, serials, random = heapq.heappush, heapq.heappop, self.serials, self.dice.random
         shortest, spread = self.delay[0], self.delay[1] - self.delay[0]
         n, until, timeout = protocol.n, log.until, protocol.timeout
+        changes, messages = log.raw_changes, log.raw_messages
         link_busy_until: dict[int, float] = {}
         if timeout:
             for site in protocol.tree.sites:
@@ -57,13 +59,14 @@ class Network:
         self.schedule(until + 1, 0, "END")
         arrival, newcomer = next(arrivals)
 
-        with progress("simulating", until, "time units") as bar:
+        with progress("simulating", until, "time units") as bar, collector_paused():
             for count in itertools.count(1):
                 if arrival < heap[0][0]:
-                    now, site, kind, sender = arrival, newcomer, "WANT", 0
+                    now, site = arrival, newcomer
                     arrival, newcomer = next(arrivals)
                     if site in waiting or site in inside:
                         continue
+                    kind, sender = "WANT", 0
                 else:
                     now, serial, site, kind, sender, data, _, _ = pop(heap)
                 if now > until:
@@ -72,7 +75,7 @@ class Network:
                     bar.update(now - bar.n)
 
                 if sender:
-                    state, sends = react(site, old := states[site], kind, sender, *data)
+                    state, sends = react(site, old := states[site], kind, sender, data)
                 else:
                     if kind == "WANT":
                         if site in waiting or site in inside:
@@ -95,7 +98,7 @@ class Network:
 
                 if state is not old:
                     states[site] = state
-                    log.changes.append((now, site, state))
+                    changes += now, site, state
                 for message in sends:
                     to, kind, data, repair = message
                     if 0 < to <= n:
@@ -105,7 +108,7 @@ class Network:
                         link_busy_until[link] = due
                         event = (due, serial := next(serials), to, kind, site, data, now, repair)
                         push(heap, event)
-                        log.raw_messages.append(event)
+                        messages.append(event)
                         if serial > MAX_EVENTS:
                             raise too_long(f"{MAX_EVENTS:,} events by time {now:.0f}")
                     elif message is ENTER and site in waiting:
@@ -135,7 +138,7 @@ class Network:
 
     def overwrite(self, now: float, site: int, state: Any) -> None:
         self.states[site] = state
-        self.log.changes.append((now, site, state))
+        self.log.raw_changes += now, site, state
         if self.protocol.timeout:
             self.wind_timer(now, site)
 

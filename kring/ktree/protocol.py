@@ -48,7 +48,7 @@ class Protocol:
     def needs_timer(self, me: int, state: Any) -> bool:
         return False
 
-    def react(self, me: int, state: Any, kind: str, *event: Any) -> Reaction:
+    def react(self, me: int, state: Any, kind: str, sender: int = 0, data: Any = ()) -> Reaction:
         """Run the handler for one event, and those for any messages that `me` sends to itself."""
         try:
             handler = self._handlers[kind]
@@ -57,7 +57,10 @@ class Protocol:
                 f"site {me} met {kind!r}, but {self.name} has no handler for it: write kinds "
                 f"in capitals, and define on_{str(kind).lower()}"
             ) from None
-        reaction = handler(me, state, *event)
+        if data:
+            reaction = handler(me, state, sender, *data)
+        else:  # the usual case, and quicker without the star
+            reaction = handler(me, state, sender) if sender else handler(me, state)
         try:
             state, sends = reaction
             for to, _, _, _ in sends:
@@ -73,7 +76,7 @@ class Protocol:
         outgoing = [message for message in sends if message[0] != me]
         for to, kind, data, _ in sends:
             if to == me:
-                state, more = self.react(me, state, kind, me, *data)
+                state, more = self.react(me, state, kind, me, data)
                 outgoing += more
         return state, outgoing
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+_blank = object.__new__
+
 
 class Queue:
     """Like a tuple, but `push` and `pop` take constant time: queues share one growing list.
@@ -19,15 +21,14 @@ class Queue:
 
     def push(self, item: Any) -> "Queue":
         """This queue with `item` at the back."""
-        longer = object.__new__(Queue)
-        if self._head == self._tail:
-            longer._items, longer._head = [], 0
-        elif self._tail == len(self._items):
-            longer._items, longer._head = self._items, self._head
-        else:  # another queue has already grown the shared list
-            longer._items, longer._head = list(self), 0
-        longer._items.append(item)
-        longer._tail = len(longer._items)
+        longer = _blank(Queue)
+        if self._head < self._tail == len(self._items):
+            self._items.append(item)
+            longer._items, longer._head, longer._tail = self._items, self._head, self._tail + 1
+        else:  # empty, or another queue has already grown the shared list
+            longer._items = items = self._items[self._head : self._tail]
+            items.append(item)
+            longer._head, longer._tail = 0, len(items)
         return longer
 
     def pop(self) -> tuple[Any, "Queue"]:
@@ -36,7 +37,7 @@ class Queue:
             return self._items[self._head], EMPTY
         if self._tail == self._head:
             raise IndexError("pop from an empty queue")
-        rest = object.__new__(Queue)
+        rest = _blank(Queue)
         rest._items, rest._head, rest._tail = self._items, self._head + 1, self._tail
         return self._items[self._head], rest
 

@@ -52,8 +52,8 @@ class Simulation(Sentences):
     strikes: list[Strike] = field(default_factory=list)
     pending: list[Fault] = field(default_factory=list)  # faults that found nothing to lose
     abandoned: list[tuple[int, float, float]] = field(default_factory=list)  # waits cut short
-    changes: list[tuple[float, int, Any]] = field(default_factory=list)  # time, site, new state
     # Plain tuples and lists are several times quicker to make than Entry and Message.
+    raw_changes: list[Any] = field(default_factory=list)
     raw_entries: list[list[Any]] = field(default_factory=list)
     raw_messages: list[tuple[Any, ...]] = field(default_factory=list)
     losses: dict[int, float] = field(default_factory=dict)  # a message's serial number: when
@@ -61,6 +61,11 @@ class Simulation(Sentences):
     @property
     def tree(self) -> KTree:
         return self.protocol.tree
+
+    @property
+    def changes(self) -> list[tuple[float, int, Any]]:
+        """(time, site, its new state) for every change of state."""
+        return list(zip(*[iter(self.raw_changes)] * 3))
 
     @cached_property
     def entries(self) -> list[Entry]:

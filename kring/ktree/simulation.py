@@ -1,10 +1,13 @@
 """Simulate a protocol under a workload."""
 
+import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from kring.common import Dice, real, whole
+import numpy as np
+
+from kring.common import real, whole
 from kring.ktree.catalogue import protocol_for
 from kring.ktree.faults import Fault
 from kring.ktree.network import MAX_EVENTS, Network, too_long
@@ -65,19 +68,21 @@ def simulate(
     if expected > MAX_EVENTS:
         raise too_long(f"{expected:,.0f} events")
 
-    # Two streams of chance, so that one seed gives every protocol the same workload.
-    network = Network(rules, until, (min(delays), max(delays)), 2 * whole(seed, "seed", 0))
+    network = Network(rules, until, (min(delays), max(delays)), seed)
     for time, site in script:
         network.schedule(time, site, "WANT")
     for fault in faults:
         network.schedule(fault.at, 0, "FAULT", fault)
-    arrivals = _arrivals(tree, rate, real(skew, "skew", 1), stop, Dice(2 * seed + 1))
-    return network.run(arrivals, duration)
+    # A stream of chance of its own, so that one seed gives every protocol the same workload.
+    arrivals = _arrivals(tree, rate, real(skew, "skew", 1), stop, seed)
+    return network.run(itertools.chain.from_iterable(arrivals), duration)
 
 
 def _script(tree: KTree, requests: Any) -> list[tuple[float, int]]:
     pairs = list(requests) if isinstance(requests, Iterable) else [requests]
-    if isinstance(requests, Mapping) or not all(isinstance(p, tuple | list) and len(p) == 2 for p in pairs):
+    if isinstance(requests, Mapping) or not all(
+        isinstance(p, tuple | list) and len(p) == 2 for p in pairs
+    ):
         raise TypeError(f"requests must be a list of (time, site), such as [(0, 5)]: {requests!r}")
     return [
         (real(time, "a request's time"), whole(site, "the site in (time, site)", 1, tree.n))
@@ -86,10 +91,14 @@ def _script(tree: KTree, requests: Any) -> list[tuple[float, int]]:
 
 
 def _arrivals(
-    tree: KTree, rate: float, skew: float, stop: float, dice: Dice
-) -> Iterator[tuple[float, int]]:
-    """Urges to enter, which busy sites ignore: the same as N exponential rests, at any N."""
-    now, random, n, first_tree = 0.0, dice.random, tree.n, tree.sites[:: tree.k]
-    while rate and (now := now - math.log(1 - random()) / rate) <= stop:
-        yield now, dice.pick(first_tree) if skew and random() < skew else 1 + int(random() * n)
-    yield math.inf, 0
+    tree: KTree, rate: float, skew: float, stop: float, seed: int
+) -> Iterator[Iterable[tuple[float, int]]]:
+    """Batches of urges to enter, which busy sites ignore: the same as N exponential rests."""
+    now, rng, first_tree = 0.0, np.random.default_rng(seed), len(tree.sites[:: tree.k])
+    while rate and now <= stop:
+        gap, place, skewed = rng.random((3, 512))
+        times = now - np.log1p(-gap).cumsum() / rate
+        sites = 1 + np.where(skewed < skew, place * first_tree // 1 * tree.k, place * tree.n)
+        yield zip(times[times <= stop].tolist(), sites.astype(int).tolist())
+        now = times[-1]
+    yield [(math.inf, 0)]

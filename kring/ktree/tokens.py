@@ -53,7 +53,7 @@ class KTreeProtocol(TokenProtocol):
         sends = []
         while free > 0 and queue:
             who, queue = self.next_in_line(me, queue)
-            sends.append(send(who, "GRANT" if self.root_of(who) == me else "TOKEN"))
+            sends.append(send(who, "GRANT" if who > self.k or who == me else "TOKEN"))
             free -= 1
         if not asked and self.k > 1 and queue:
             sends.append(send(me % self.k + 1, "ASK"))

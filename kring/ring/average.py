@@ -73,9 +73,13 @@ def expected_moves(ring: Ring, limit: int = LIMIT) -> Expectation:
     cost = (privileges != 1).astype(float)
     system = linalg.LinearOperator(step.shape, lambda time: time - step @ time, dtype=float)
     with progress("solving", None, "iterations") as bar:
-        time, _ = linalg.bicgstab(system, cost, rtol=1e-13, callback=lambda _: bar.update())
-        # The relative error is at most the largest residual. BiCGSTAB is quick but can stall.
-        if not np.abs(system @ time - cost).max() < 1e-9:
+        time = cost
+        for _ in range(5):  # BiCGSTAB is quick, but can stall: then restart it, or solve directly
+            options = {"rtol": 1e-13, "maxiter": 500, "callback": lambda _: bar.update()}
+            time, _ = linalg.bicgstab(system, cost, np.nan_to_num(time), **options)
+            if np.abs(system @ time - cost).max() < 1e-9:  # this bounds the relative error
+                break
+        else:
             time = linalg.spsolve(sparse.eye_array(space.size, format="csr") - step, cost)
     worst = int(time.round(6).argmax())  # rounded, so that ties fall alike on every machine
     return Expectation(ring, float(time.mean()), float(time[worst]), space.config(worst))

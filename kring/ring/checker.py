@@ -39,10 +39,11 @@ class Report(Sentences):
             "Every run becomes legitimate": self.converges,
             "Once legitimate, every process gets its turn": self.serves_all,
         }
+        verdict = "is" if self.stabilizing else "is NOT"
         lines = [
-            f"The {self.ring.name} of {self.ring.n} processes is"
-            f"{'' if self.stabilizing else ' NOT'} self-stabilizing under the {self.daemon} daemon.",
-            f"Checked {self.configurations:,} configurations, {self.legitimate:,} of them legitimate.",
+            f"The {self.ring.name} of {self.ring.n} processes {verdict} self-stabilizing "
+            f"under the {self.daemon} daemon.",
+            f"Checked {self.configurations:,} configurations; {self.legitimate:,} are legitimate.",
             *(f"  {claim}: {'yes' if holds else 'NO'}." for claim, holds in claims.items()),
             self.finding,
         ]
@@ -75,7 +76,9 @@ def verify(ring: Ring, daemon: str = "central", limit: int | None = None) -> Rep
         start = space.config(worst.leaks[0])
         leak = next(m for m in ring.moves(start) if not ring.legitimate(after(start, [m])))
         witness = run(ring, start, daemon=[leak])
-        finding = f"{ring.text(start)} is legitimate, but {ring.text(witness.configs[1])}, a step later, is not."
+        finding = "{} is legitimate, but one step later {} is not.".format(
+            *map(ring.text, witness.configs)
+        )
     elif neglect:
         process, witness = neglect
         finding = f"{_comes_back(witness)} and process {process} never moves."
@@ -85,7 +88,9 @@ def verify(ring: Ring, daemon: str = "central", limit: int | None = None) -> Rep
             script.append(worst(config))
             config = after(config, script[-1])
         witness = run(ring, slowest, daemon=script)
-        finding = f"The slowest recovery takes {counted(worst_case, 'step')}, from {ring.text(slowest)}."
+        finding = (
+            f"The slowest recovery takes {counted(worst_case, 'step')}, from {ring.text(slowest)}."
+        )
 
     return Report(
         ring,
@@ -103,7 +108,8 @@ def verify(ring: Ring, daemon: str = "central", limit: int | None = None) -> Rep
 
 
 def _comes_back(cycle: Trace) -> str:
-    return f"A run from {cycle.ring.text(cycle.start)} is back there after {counted(cycle.steps, 'step')},"
+    start = cycle.ring.text(cycle.start)
+    return f"A run from {start} is back there after {counted(cycle.steps, 'step')},"
 
 
 def _cycle(ring: Ring, config: Config, choose: Callable[[Config], Step]) -> Trace:
@@ -120,7 +126,10 @@ def _neglect(worst: WorstDaemon) -> tuple[int, Trace] | None:
     """A process that some endless legitimate run leaves out, and that run."""
     ring, space, codes = worst.ring, worst.space, worst.legitimate
     stays = np.isin(worst.calm_steps[1], codes, kind="sort")
-    sources, targets = worst.calm_steps[0][stays], np.searchsorted(codes, worst.calm_steps[1][stays])
+    sources, targets = (
+        worst.calm_steps[0][stays],
+        np.searchsorted(codes, worst.calm_steps[1][stays]),
+    )
 
     # Bit p of avoids[i]: as far as we know yet, a run from codes[i] can do without process p.
     avoids = np.zeros(len(codes), np.int64)
@@ -141,6 +150,8 @@ def _neglect(worst: WorstDaemon) -> tuple[int, Trace] | None:
     neglectful = set(codes[avoids >> process & 1 == 1].tolist())
 
     def stay(config: Config) -> Step:
-        return next((m,) for m in ring.moves(config) if space.code(after(config, [m])) in neglectful)
+        return next(
+            (m,) for m in ring.moves(config) if space.code(after(config, [m])) in neglectful
+        )
 
     return process, _cycle(ring, space.config(min(neglectful)), stay)

@@ -57,7 +57,9 @@ def _calm_configs(ring: Ring) -> Array:
     return np.array(trace.configs[1:], np.int8)
 
 
-def _recover(ring: Ring, starts: Array, rng: np.random.Generator, max_steps: int, bar: object) -> Array:
+def _recover(
+    ring: Ring, starts: Array, rng: np.random.Generator, max_steps: int, bar: object
+) -> Array:
     """Step every run at once. A step costs the same whatever n is.
 
     Each (run, process) is a *cell*. A run keeps its privileged cells packed at the front of its
@@ -76,7 +78,9 @@ def _recover(ring: Ring, starts: Array, rng: np.random.Generator, max_steps: int
     first_change = change[:, 0].copy()
 
     role_of = np.array([0, *[1] * (n - 2), 2])
-    view = ((role_of * k + np.roll(starts, 1, axis=1)) * k + starts) * k + np.roll(starts, -1, axis=1)
+    view = ((role_of * k + np.roll(starts, 1, axis=1)) * k + starts) * k + np.roll(
+        starts, -1, axis=1
+    )
     privileged = enabled[view]
     view = view.astype(np.int32).ravel()
     base = np.arange(runs) * n
@@ -104,7 +108,11 @@ def _recover(ring: Ring, starts: Array, rng: np.random.Generator, max_steps: int
             delta = change[seen, (rng.random(len(base)) * choices.take(seen)).astype(np.intp)]
         else:
             delta = first_change.take(seen)
-        for cell, weight in ((mover + to_left.take(process), 1), (mover + to_right.take(process), k * k), (mover, k)):
+        for cell, weight in (
+            (mover + to_left.take(process), 1),
+            (mover + to_right.take(process), k * k),
+            (mover, k),
+        ):
             old = view.take(cell)
             view[cell] = new = old + delta * weight
             now = enabled.take(new)

@@ -24,7 +24,9 @@ class Space:
         self.ring = ring
         self.total = math.prod(ring.sizes)
         if self.total > whole(limit, "limit", 1, 10**12):
-            size = f"{self.total:,}" if self.total < 1e15 else f"some 10^{math.log10(self.total):.0f}"
+            size = (
+                f"{self.total:,}" if self.total < 1e15 else f"some 10^{math.log10(self.total):.0f}"
+            )
             raise TooBig(
                 f"this ring has {size} configurations, and the limit here is {limit:,}. "
                 "Use a smaller n, or kring.sample(ring) for random recoveries, "

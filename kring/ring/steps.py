@@ -101,7 +101,7 @@ def listed_backwards(
 def tabled_backwards(space: Space) -> tuple[Array, Predecessors]:
     """The same for the central daemon, with no list: tables say how to undo each move.
 
-    Where a table's row is short it is padded with zeros, so a code also appears, a few times,
+    Where a table's column is short it is padded with zeros, so a code also appears, a few times,
     among its own predecessors.
     """
     ring, place = space.ring, space.place
@@ -112,20 +112,19 @@ def tabled_backwards(space: Space) -> tuple[Array, Predecessors]:
     tables = []
     for block in blocks:
         window = sizes[block.start : block.stop + 2]
-        undo = _undo_table(space, block, window)
-        used = undo.any(axis=0)
         after_window = math.prod(sizes[block.stop + 2 :])
-        tables.append((block, after_window, undo, used if used.mean() < 0.5 else None))
+        tables.append((block, after_window, math.prod(window), *_undo_table(space, block, window)))
 
     def predecessors(codes: Array) -> Iterator[Array]:
         cut = codes.astype(narrow)
         cut_open = (digits(cut, 1, sizes[0]) * space.total + cut) * sizes[-1] + cut // place[0]
-        for block, after_window, undo, used in tables:
-            rows, sources = digits(cut_open, after_window, undo.shape[1]), codes
-            if used is not None:  # most rows are all padding: skip them
-                some = used.take(rows).nonzero()[0]
-                rows, sources = rows.take(some), codes.take(some)
-            found = undo.take(rows, axis=1)
+        for block, after_window, values, undo, column_of in tables:
+            columns, sources = digits(cut_open, after_window, values), codes
+            if column_of is not None:
+                columns = column_of.take(columns)
+                some = (columns >= 0).nonzero()[0]
+                columns, sources = columns.take(some), codes.take(some)
+            found = undo.take(columns, axis=1)
             found += sources
             yield space.kept(found.ravel()) if block.start == 0 else found.ravel()
 
@@ -134,21 +133,23 @@ def tabled_backwards(space: Space) -> tuple[Array, Predecessors]:
     return space.summed(lambda new: (new != NO_MOVE).sum(axis=0), dtype), predecessors
 
 
-def _undo_table(space: Space, block: range, window: Sequence[int]) -> Array:
-    """For each value of the states in and beside `block`: what undoing a move adds to a code."""
+def _undo_table(space: Space, block: range, window: Sequence[int]) -> tuple[Array, Array | None]:
+    """A column for each value of the states in and beside `block`: what undoing each possible
+    last move adds to a code. If most values have no column, also each value's column, or -1."""
     k, states = space.ring.states, np.indices(window).reshape(len(window), -1)
-    rows, deltas = [], []
+    results, deltas = [], []
     for i, process in enumerate(block, start=1):
         view = (states[i - 1] * k + states[i]) * k + states[i + 1]
         for new in space.ring.roles[process].distinct[:, view]:
             before = np.flatnonzero((new != NO_MOVE) & (new != states[i]))
             change = new[before] - states[i][before]
-            rows.append(before + change * math.prod(window[i + 1 :]))
+            results.append(before + change * math.prod(window[i + 1 :]))
             deltas.append(-change * space.place[process])
-    row = np.concatenate(rows)
-    order = np.argsort(row, kind="stable")
-    row = row[order]
-    column = np.arange(len(row)) - np.searchsorted(row, row)
-    table = np.zeros((column.max(initial=0) + 1, states.shape[1]), np.int64)
-    table[column, row] = np.concatenate(deltas)[order]
-    return table
+    order = np.argsort(value := np.concatenate(results), kind="stable")
+    value, counts = value[order], np.bincount(value, minlength=states.shape[1])
+    kept = (counts > 0) | ((counts > 0).mean() >= 0.5)
+    column_of = np.where(kept, kept.cumsum() - 1, -1)
+    table = np.zeros((counts.max(), kept.sum()), np.int64)
+    row = np.arange(len(value)) - np.searchsorted(value, value)
+    table[row, column_of[value]] = np.concatenate(deltas)[order]
+    return table, None if kept.all() else column_of

@@ -34,7 +34,9 @@ class Chart(Visual):
         self.axes.set_axisbelow(True)
 
     def add_legend(self) -> None:
-        for label in self.figure.legend(loc="outside right upper", fontsize=12, frameon=False).texts:
+        for label in self.figure.legend(
+            loc="outside right upper", fontsize=12, frameon=False
+        ).texts:
             label.set_parse_math(False)
 
     def encode(self, kind: str) -> bytes:
@@ -82,7 +84,9 @@ def histogram(values: Any, xlabel: str, marks: Mapping[str, float] | None = None
     width = (high - low) // 120 + 1
     chart.axes.hist(values, list(np.arange(low - 0.5, high + width, width)), color=svg.BLUE)
     for (name, value), (colour, _) in zip((marks or {}).items(), [STYLES[0], *STYLES[2:]]):
-        chart.axes.axvline(value, color=colour, linewidth=2, linestyle="--", label=f"{name}: {value:.4g}")
+        chart.axes.axvline(
+            value, color=colour, linewidth=2, linestyle="--", label=f"{name}: {value:.4g}"
+        )
     if marks:
         chart.add_legend()
     return chart

@@ -23,7 +23,14 @@ from kring.views.tree_drawing import structure
 
 MAX_SITES, MAX_FAULTS = 60, 12
 LOADS = (0, 0.05, 0.1, 0.2, 0.35, 0.5, 0.8, 1, 2, 5)
-CLICKS = ("request", "lose a token", "add a token", "drop a message", "restart site", "scramble root")
+CLICKS = (
+    "request",
+    "lose a token",
+    "add a token",
+    "drop a message",
+    "restart site",
+    "scramble root",
+)
 
 
 class KTreeLab(Lab):
@@ -45,7 +52,7 @@ class KTreeLab(Lab):
             "protocol": menu("protocol", list(views.items()), protocol),
             "stage": menu("stage", [("1: the trees", 1), ("2: and their ring", 2)], 2),
             "load": steps_slider("load", sorted({*LOADS, real(load, "load", 1000)}), load),
-            "click": menu("a click will", CLICKS, CLICKS[0]),
+            "click": menu("click to", CLICKS, CLICKS[0]),
             "repair": checkbox("repair"),
         }
         super().__init__(controls, "")
@@ -59,7 +66,9 @@ class KTreeLab(Lab):
         if changed == "click":
             return
         if changed == "repair":
-            self.controls["protocol"].value = PROTOCOLS["stabilizing" if self["repair"] else "ktree"]
+            self.controls["protocol"].value = PROTOCOLS[
+                "stabilizing" if self["repair"] else "ktree"
+            ]
         self.controls["repair"].value = self["protocol"] is PROTOCOLS["stabilizing"]
         self.controls["K"].max = self["N"]
         self.tree = KTree(self["N"], self["K"])
@@ -86,7 +95,13 @@ class KTreeLab(Lab):
             return
         rules = self.sim.protocol
         root = getattr(rules, "root_of", self.tree.root_of)(target)
-        kinds = LoseToken(at), ExtraToken(at, root), DropMessage(at), Restart(at, target), Scramble(at, root)
+        kinds = (
+            LoseToken(at),
+            ExtraToken(at, root),
+            DropMessage(at),
+            Restart(at, target),
+            Scramble(at, root),
+        )
         fault = kinds[CLICKS.index(self["click"]) - 1]
         try:
             fault.check(rules)
@@ -107,19 +122,27 @@ class KTreeLab(Lab):
         film.frame([film.add(body), film.add(drawing.buttons())], caption)
         self.present(film)
 
-    def show_run(self, requests: list[tuple[float, int]], faults: list[Fault], at: float | None) -> None:
+    def show_run(
+        self, requests: list[tuple[float, int]], faults: list[Fault], at: float | None
+    ) -> None:
         """Simulate from the start. The seed keeps everything before a click as it was."""
         tree, protocol, seed = self.tree, self["protocol"], self["seed"]
         # Busy systems get a shorter run, so that the sliders stay quick.
         cost = 2 * tree.n if protocol is PROTOCOLS["raymond"] else 3 + tree.k / 2
-        span = max(1.5 if cost > 40 else 7, min(16, 600 / (cost * tree.k * min(1, self["load"] or 0.01))))
+        span = max(
+            1.5 if cost > 40 else 7, min(16, 600 / (cost * tree.k * min(1, self["load"] or 0.01)))
+        )
         clicks = [time for time, _ in requests] + [fault.at for fault in faults]
         until = max([span, *(time + min(span, 8) for time in clicks)])
         random_faults = mixed_faults(tree, self["faults"], span / 8, span / 4, seed, protocol)
-        self.sim = simulate(tree, protocol, self["load"], until, seed, random_faults + faults, requests=requests)
+        self.sim = simulate(
+            tree, protocol, self["load"], until, seed, random_faults + faults, requests=requests
+        )
         self.requests, self.faults = requests, faults
         film, self.times = traffic_film(self.sim, 0, until, clickable=True, keep=at)
         if at is None:  # open on the last fault, or else in mid-traffic
-            at = max((strike.time for strike in self.sim.strikes), default=span / 8 * bool(self["load"]))
+            at = max(
+                (strike.time for strike in self.sim.strikes), default=span / 8 * bool(self["load"])
+            )
         film.at = min(bisect.bisect_left(self.times, at), len(film) - 1)
         self.present(film)

@@ -8,6 +8,7 @@ import anywidget
 import ipywidgets
 import traitlets
 
+from kring.common import collector_paused
 from kring.views.picture import PLAYER_JS, Film
 
 
@@ -28,19 +29,24 @@ class Player(anywidget.AnyWidget):
 
 
 def _compact(width: int) -> dict[str, Any]:
-    return {"style": {"description_width": "initial"}, "layout": {"width": f"{width}px", "margin": "2px 12px 2px 0"}}
+    return {
+        "style": {"description_width": "initial"},
+        "layout": {"width": f"{width}px", "margin": "2px 10px 2px 0"},
+    }
 
 
 def slider(name: str, value: int, low: int, high: int) -> Any:
-    return ipywidgets.IntSlider(value, low, high, description=name, **_compact(208))
+    return ipywidgets.IntSlider(value, low, high, description=name, **_compact(196))
 
 
 def menu(name: str, options: Any, value: Any) -> Any:
-    return ipywidgets.Dropdown(options=options, value=value, description=name, **_compact(208))
+    return ipywidgets.Dropdown(options=options, value=value, description=name, **_compact(196))
 
 
 def steps_slider(name: str, options: Any, value: Any) -> Any:
-    return ipywidgets.SelectionSlider(options=options, value=value, description=name, **_compact(208))
+    return ipywidgets.SelectionSlider(
+        options=options, value=value, description=name, **_compact(196)
+    )
 
 
 def checkbox(name: str) -> Any:
@@ -53,7 +59,7 @@ class Lab(ipywidgets.VBox):
     film: Film
 
     def __init__(self, controls: dict[str, Any], hint: str) -> None:
-        self.controls, self.player, self.hint = controls, Player(), ipywidgets.Label(hint)
+        self.controls, self.player, self.hint = controls, Player(), ipywidgets.HTML(hint)
         self.note, self._adjusting, self._films = "", False, 0
         panel = ipywidgets.HBox(list(controls.values()), layout={"flex_flow": "row wrap"})
         super().__init__([panel, self.player, self.hint], layout={"max_width": "904px"})
@@ -88,7 +94,8 @@ class Lab(ipywidgets.VBox):
     def _guarded(self, action: Any, *arguments: Any, **named: Any) -> None:
         """Jupyter hides errors in callbacks, so a slip in a student's code is shown here too."""
         try:
-            action(*arguments, **named)
+            with collector_paused():
+                action(*arguments, **named)
         except Exception as error:
             self.present(self.film, note=f"{type(error).__name__}: {error}")
             raise
@@ -104,4 +111,7 @@ class Lab(ipywidgets.VBox):
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         """Without a kernel, the lab's present film stands in for it."""
         live = super()._repr_mimebundle_(**options)
-        return {**live, "text/html": self.film.html(), "text/plain": repr(self)}
+        note = (
+            '<small style="color:#777">Run this cell in JupyterLab for sliders and clicks.</small>'
+        )
+        return {**live, "text/html": self.film.html() + note, "text/plain": repr(self)}

@@ -14,7 +14,9 @@ MAX_BARS = 5_000
 
 def _too_many(count: int, most: int, what: str) -> None:
     if count > most:
-        raise TooBig(f"this picture shows at most {most:,} {what}, not {count:,}: narrow start= and end=")
+        raise TooBig(
+            f"this picture shows at most {most:,} {what}, not {count:,}: narrow start= and end="
+        )
 
 
 def sequence_chart(sim: Any, start: float = 0, end: float | None = None) -> Picture:
@@ -54,11 +56,13 @@ def sequence_chart(sim: Any, start: float = 0, end: float | None = None) -> Pict
     for m in messages:
         row, colour, way = y[2, id(m)], colour_of(m), 1 if x[m.target] > x[m.source] else -1
         tip = (x[m.target] - way * (2 if m.lost is None else 22), row)
-        label = " ".join([m.kind, *map(str, m.data)])
+        label = f"{m.kind}({', '.join(map(str, m.data))})" if m.data else m.kind
         parts += [
             svg.text((60, row), f"{m.sent:.2f}", 14, svg.GREY, "end"),
             svg.arrow((x[m.source], row), tip, colour, dashed=m.repair),
-            svg.text((x[m.source] + way * 9, row - 12), label, 14, colour, "start" if way > 0 else "end"),
+            svg.text(
+                (x[m.source] + way * 9, row - 12), label, 14, colour, "start" if way > 0 else "end"
+            ),
             *[svg.cross((tip[0] + way * 9, row), 6)] * (m.lost is not None),
         ]
     told = "; ".join(f"{m.source} sends {m.kind} to {m.target}" for m in messages)
@@ -73,8 +77,10 @@ def timeline(sim: Any, start: float = 0, end: float | None = None) -> Picture:
     start, end = window(sim, start, end, sim.until if sim.waiting or sim.strikes else busy_until)
     bars = [(e.site, e.requested, e.entered, False) for e in sim.entries]
     bars += [(site, since, sim.until, False) for site, since in sim.waiting.items()]
-    bars += [(*wait, False) for wait in sim.abandoned]
-    bars += [(e.site, e.entered, sim.until if e.left is None else e.left, True) for e in sim.entries]
+    bars += [(site, since, end, False) for site, since, end in sim.abandoned]
+    bars += [
+        (e.site, e.entered, sim.until if e.left is None else e.left, True) for e in sim.entries
+    ]
     bars = [bar for bar in bars if bar[1] < bar[2] and bar[1] <= end and bar[2] >= start]
     sites = sorted({bar[0] for bar in bars}, key=lambda site: (sim.tree.root_of(site), site))
     _too_many(len(sites), MAX_ROWS, "sites")
@@ -83,14 +89,26 @@ def timeline(sim: Any, start: float = 0, end: float | None = None) -> Picture:
     y = {site: 32 + dy * (i + 0.5) for i, site in enumerate(sites)}
     axis = svg.TimeAxis((64, 62 + dy * len(sites), svg.WIDTH - 84, 56), start, end)
 
-    key = [(svg.rect((-10, -3, 20, 6), "#e8a317"), "waiting"), (svg.rect((-10, -7, 20, 14), svg.RED), "inside")]
-    parts = [svg.text((axis.left - 8, 16), "site", 14, svg.GREY, "end"), svg.legend((axis.left + 16, 16), key)]
+    key = [
+        (svg.rect((-10, -3, 20, 6), "#e8a317"), "waiting"),
+        (svg.rect((-10, -7, 20, 14), svg.RED), "inside"),
+    ]
+    parts = [
+        svg.text((axis.left - 8, 16), "site", 14, svg.GREY, "end"),
+        svg.legend((axis.left + 16, 16), key),
+    ]
     parts.append(counts_chart(sim, axis, top=32))
     for site in sites:
-        parts.append(svg.text((axis.left - 8, y[site]), site, 15, anchor="end", bold=site <= sim.tree.k))
-    parts.append(svg.lines(([(axis.left, row), (axis.x(end), row)] for row in y.values()), "#e6e9ec", 1))
+        parts.append(
+            svg.text((axis.left - 8, y[site]), site, 15, anchor="end", bold=site <= sim.tree.k)
+        )
+    parts.append(
+        svg.lines(([(axis.left, row), (axis.x(end), row)] for row in y.values()), "#e6e9ec", 1)
+    )
     for site, begin, stop, inside in bars:
         height = dy * 0.7 if inside else 6
         box = (axis.x(begin), y[site] - height / 2, axis.x(stop) - axis.x(begin), height)
         parts.append(svg.rect(box, svg.RED if inside else "#e8a317"))
-    return Picture(svg.WIDTH, axis.top + 84, "".join(parts), f"A timeline of waits and entries. {sim}")
+    return Picture(
+        svg.WIDTH, axis.top + 84, "".join(parts), f"A timeline of waits and entries. {sim}"
+    )

@@ -103,7 +103,9 @@ class Film(Visual):
         return Picture(self.width, self.height, body, f"{self.alt} {self.captions[index]}")
 
     def json(self, **more: Any) -> str:
-        fields = {name: getattr(self, name) for name in ("alt", "at", "parts", "frames", "captions")}
+        fields = {
+            name: getattr(self, name) for name in ("alt", "at", "parts", "frames", "captions")
+        }
         screen = svg.document(self.width, self.height, "")
         return json.dumps({"screen": screen, **fields, **more}, separators=(",", ":"))
 

@@ -78,7 +78,9 @@ class RingDrawing:
         for way in sorted(ways):
             heading = self.angle(p) - way * math.pi / 2
             tip = svg.polar(mark, size * 0.8 * (len(ways) > 1), heading)
-            parts.append(svg.triangle(tip, size, heading, svg.RED) if way else svg.diamond(mark, size))
+            parts.append(
+                svg.triangle(tip, size, heading, svg.RED) if way else svg.diamond(mark, size)
+            )
         if rules:  # rules 3a and 3b together are written 3
             label = rules[0] if len(rules) == 1 else rules[0].rstrip("abcdefgh")
             size = 16 if self.radius > 110 and r > 16 else 13

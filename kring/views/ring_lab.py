@@ -75,15 +75,20 @@ class RingLab(Lab):
         else:
             state = (past[-1].config[target] + 1) % self.ring.sizes[target]
             faults.append(Corrupt(len(script), target, state))
-        self.carry_on(run(self.ring, self.trace.start, daemon=script, faults=faults, seed=self["seed"]))
+        self.carry_on(
+            run(self.ring, self.trace.start, daemon=script, faults=faults, seed=self["seed"])
+        )
 
     def carry_on(self, past: Trace) -> None:
         """Continue `past` until the ring has recovered, and for one more round trip."""
         ring, daemon = self.ring, self["daemon"]
         if daemon == "worst":
             daemon = self.worst[ring.n] = self.worst.get(ring.n) or WorstDaemon(ring)
-        rest = run(ring, past.configs[-1], LONGEST_RUN, daemon, self["seed"])
-        keep = LONGEST_RUN if rest.legitimate_at is None else rest.legitimate_at + 2 * ring.n - 2
+        keep, steps = 3 * ring.n, 0
+        while steps < keep:  # most runs are short, so try a short one first
+            rest = run(ring, past.configs[-1], steps := keep, daemon, self["seed"])
+            calm = rest.legitimate_at
+            keep = min(LONGEST_RUN, 2 * steps if calm is None else calm + 2 * ring.n - 2)
         script = past.history + rest.history[:keep]
         self.play(run(ring, past.start, daemon=script, faults=past.faults), len(past.moments) - 1)
 

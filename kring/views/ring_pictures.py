@@ -36,7 +36,10 @@ def ring_picture(ring: Ring, config: Any, arrows: bool = False) -> Picture:
 
 
 def film_strip(
-    trace: Any, first: int = 0, last: int | None = None, labels: Iterable[object] | None = None,
+    trace: Any,
+    first: int = 0,
+    last: int | None = None,
+    labels: Iterable[object] | None = None,
     arrows: bool = False,
 ) -> Picture:
     """One small ring for each step from `first` to `last`, and one for each burst of faults."""

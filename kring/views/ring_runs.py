@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Sequence
 from typing import Any
 
-from kring.common import TooBig, counted, listed
+from kring.common import TooBig, listed
 from kring.ring.model import Ring
 from kring.ring.proof import arrows as arrows_of
 from kring.ring.proof import weight
@@ -33,7 +33,9 @@ class SpaceTime:
         self.dx, self.dy = self.width / len(moments), self.height / ring.n
 
     def at(self, column: float, process: float) -> svg.Point:
-        return self.left + (column + 0.5) * self.dx, self.top + self.height - (process + 0.5) * self.dy
+        return self.left + (column + 0.5) * self.dx, self.top + self.height - (
+            process + 0.5
+        ) * self.dy
 
     def draw(self) -> str:
         cell = min(self.dx, self.dy)
@@ -45,13 +47,19 @@ class SpaceTime:
                 at = self.at(column, fault.process)
                 parts.append(svg.square(at, max(r + 3, 5), svg.CREAM, svg.AMBER, 2))
             for p in moment.privileged if cell > 5 else ():
-                parts.append(svg.circle(self.at(column, p), r, svg.PINK if digits else svg.RED, svg.RED, 2 * digits))
+                parts.append(
+                    svg.circle(
+                        self.at(column, p), r, svg.PINK if digits else svg.RED, svg.RED, 2 * digits
+                    )
+                )
             if moment.moves and len(moment.privileged) < len(self.moments[column - 1].privileged):
-                parts += [svg.diamond(self.at(column - 0.5, p), 6, svg.INK) for p in self.losers(column)]
+                parts += [
+                    svg.diamond(self.at(column - 0.5, p), 6, svg.INK) for p in self.losers(column)
+                ]
             for p, state in enumerate(moment.config) if digits else ():
                 parts.append(svg.text(self.at(column, p), state, min(cell * 0.6, 19), svg.BLUE))
-        for p in svg.ticks(0, self.ring.n - 1, int(self.height / 17), 1):
-            parts.append(svg.text((self.left - 8, self.at(0, p)[1]), f"{p:g}", 15, svg.INK, "end"))
+        for p in map(int, svg.ticks(0, self.ring.n - 1, int(self.height / 17), 1)):
+            parts.append(svg.text((self.left - 8, self.at(0, p)[1]), p, 15, svg.INK, "end"))
         return "".join(parts)
 
     def losers(self, column: int) -> list[int]:
@@ -72,13 +80,16 @@ class SpaceTime:
         parts = []
         for state, stretches in sorted(strokes.items()):
             depth = state / (self.ring.states - 1)
-            shade = "#" + "".join(f"{round(a - b * depth):02x}" for a, b in ((250, 52), (252, 36), (255, 9)))
+            shade = "#" + "".join(
+                f"{round(a - b * depth):02x}" for a, b in ((250, 52), (252, 36), (255, 9))
+            )
             parts.append(svg.lines(stretches, shade, round(self.dy, 1)))
         return "".join(parts) + svg.rect(self.box, "none", svg.PALE, 1)
 
     def tracks(self, width: float) -> str:
-        """Join each privilege to the one it came from. Between top and bottom, the line is dashed."""
-        solid, dashed = [], []
+        """Join each privilege to the one it came from. From top to bottom, the line is dashed."""
+        solid: list[list[svg.Point]] = []
+        dashed: list[list[svg.Point]] = []
         for column, (before, now) in enumerate(itertools.pairwise(self.moments)):
             movers, held = {move.process for move in now.moves}, set(before.privileged)
             pairs = {(p, p) for p in now.privileged if p in held}
@@ -89,7 +100,9 @@ class SpaceTime:
             for p, q in sorted(pairs):
                 segment = [self.at(column, p), self.at(column + 1, q)]
                 (solid if abs(p - q) <= 1 else dashed).append(segment)
-        return svg.lines(dashed, svg.RED, 1, dashed=True) + svg.lines(solid, svg.RED, round(width, 1))
+        return svg.lines(dashed, svg.RED, 1, dashed=True) + svg.lines(
+            solid, svg.RED, round(width, 1)
+        )
 
 
 def _diagram(ring: Ring, moments: Sequence[Moment], box: svg.Box, arrows: bool) -> str:
@@ -102,14 +115,23 @@ def _diagram(ring: Ring, moments: Sequence[Moment], box: svg.Box, arrows: bool) 
     columns = {moment.step: column for column, moment in reversed(list(enumerate(moments)))}
     below = top + height - 11
     marks = svg.ticks(0, moments[-1].step, int(width / 40), 1)
-    key = [(svg.circle((0, 0), 5, svg.RED), "privilege"), (svg.diamond((0, 0), 7, svg.INK), "the count drops")]
+    key = [
+        (svg.circle((0, 0), 5, svg.RED), "privilege"),
+        (svg.diamond((0, 0), 7, svg.INK), "the count drops"),
+    ]
     key += [(svg.square((0, 0), 7, svg.CREAM, svg.AMBER), "fault")] * any(m.faults for m in moments)
     return "".join(
         [
             svg.text((left - 24, top + 8), "process", 14, svg.GREY, "start"),
             svg.legend((left + 44, top + 8), key),
             diagram.draw(),
-            svg.text((left - 24, axis.top - 14), "y" if arrows else "number of privileges", 14, svg.GREY, "start"),
+            svg.text(
+                (left - 24, axis.top - 14),
+                "y" if arrows else "number of privileges",
+                14,
+                svg.GREY,
+                "start",
+            ),
             axis.staircases(2 if arrows else 1, (series, svg.GREEN if arrows else svg.RED, 2.5)),
             svg.text((left - 10, below), "step", 14, svg.GREY, "end"),
             *(svg.text((axis.x(columns[int(s)]), below), f"{s:g}", 14, svg.GREY) for s in marks),
@@ -134,7 +156,9 @@ def ring_film(trace: Trace, arrows: bool = False, clickable: bool = False) -> Fi
     left, top, width, height = box = (drawing.width + 44, 6, 394, drawing.height - 8)
     fixed = [film.add(_diagram(ring, moments, box, arrows))]
     if clickable:
-        buttons = (svg.target(drawing.at(p), drawing.r + 3, p, f"process {p}") for p in range(ring.n))
+        buttons = (
+            svg.target(drawing.at(p), drawing.r + 3, p, f"process {p}") for p in range(ring.n)
+        )
         fixed.append(film.add("".join(buttons)))
     dx = width / len(moments)
     for column, moment in enumerate(moments):
@@ -146,7 +170,7 @@ def ring_film(trace: Trace, arrows: bool = False, clickable: bool = False) -> Fi
         caption = _caption(moment, moments[max(0, column - 1)])
         if column == len(moments) - 1 and trace.outcome == "endless":
             caption += " The run has been here before, and can go round for ever."
-        film.frame([*itertools.starmap(film.part, pieces), *now, *fixed], caption)
+        film.frame([*itertools.starmap(film.part, pieces), *fixed, *now], caption)
     return film
 
 
@@ -157,9 +181,11 @@ def _caption(now: Moment, before: Moment) -> str:
         what = f"A fault corrupts {victims}."
     elif len(now.moves) == 1:
         process, rule, state = now.moves[0]
-        what = f"Step {now.step}: process {process} fires rule {rule}, from {before.config[process]} to {state}."
+        old = before.config[process]
+        what = f"Step {now.step}: process {process} fires rule {rule}, from {old} to {state}."
     elif now.moves:
-        what = f"Step {now.step}: processes {listed((m.process for m in now.moves), most=6)} move together."
+        movers = listed((move.process for move in now.moves), most=6)
+        what = f"Step {now.step}: processes {movers} move together."
     else:
         what = "The start."
     if has == 0:
@@ -168,4 +194,4 @@ def _caption(now: Moment, before: Moment) -> str:
         news = "Legitimate again: only" if had > 1 else "Only"
         return f"{what} {news} process {now.privileged[0]} is privileged."
     change = "" if has == had else f", {'up' if has > had else 'down'} from {had}"
-    return f"{what} {counted(has, 'privilege')}{change}."
+    return f"{what} There are {has} privileges{change}."

@@ -34,7 +34,8 @@ def show(thing: Any, config: Any = None, **options: Any) -> Picture | Film:
         return tree_picture(thing, **options)
     if isinstance(thing, Simulation | Verdict):
         return traffic_film(as_simulation(thing), **options)[0]
+    kind = type(thing).__name__
     raise TypeError(
-        f"show takes a ring, trace, report, tree, simulation or verdict, not {type(thing).__name__}."
-        " For a configuration, write show(ring, '12222')."
+        f"show takes a ring, trace, report, tree, simulation or verdict, not {kind}. "
+        "For a configuration, write show(ring, '12222')."
     )

@@ -19,7 +19,9 @@ def _ovals(graph: Any) -> list[list[tuple[Config, float]]]:
 
     distance = dict(graph.nodes(data="distance"))
     calm = nx.DiGraph((a, b) for a, b in graph.edges if distance[a] == distance[b] == 0)
-    cycling = {node for part in nx.strongly_connected_components(calm) if len(part) > 1 for node in part}
+    cycling = {
+        node for part in nx.strongly_connected_components(calm) if len(part) > 1 for node in part
+    }
     cycles = list(nx.dfs_preorder_nodes(nx.DiGraph(e for e in calm.edges if e[0] in cycling)))
     turn = {node: i / len(cycles) for i, node in enumerate(cycles)}
     for layer in list(nx.bfs_layers(graph.reverse(copy=False), cycles))[1:]:
@@ -46,7 +48,9 @@ def graph_picture(ring: Ring) -> Picture:
         zigzag = 14 * (math.pi * (a + b) / len(nodes) < 2 * half + 16)  # a crowded oval
         pair = [svg.Ellipse((450, 285), a + d, b + d) for d in (zigzag, -zigzag)]
         offset = sum(turn - i / len(nodes) for i, (_, turn) in enumerate(nodes)) / len(nodes)
-        place |= {node: pair[i % 2].at(offset + i / len(nodes)) for i, (node, _) in enumerate(nodes)}
+        place |= {
+            node: pair[i % 2].at(offset + i / len(nodes)) for i, (node, _) in enumerate(nodes)
+        }
     points = list(place.values())
     labelled = not any(
         abs(a[0] - b[0]) < 2 * half and abs(a[1] - b[1]) < 18
@@ -61,9 +65,13 @@ def graph_picture(ring: Ring) -> Picture:
         style = (svg.GREEN, 1.8) if distance[a] == 0 else ("#a4abb3", 0.8)
         parts.append(svg.arrow(place[a], svg.polar(place[b], -rim, angle), *style))
     for node, (x, y) in place.items():
-        colour, width = {0: (svg.GREEN, 2.5), None: (svg.RED, 2.5)}.get(distance[node], (svg.GREY, 1))
+        colour, width = {0: (svg.GREEN, 2.5), None: (svg.RED, 2.5)}.get(
+            distance[node], (svg.GREY, 1)
+        )
         if labelled:
-            parts.append(svg.rect((x - half, y - 9, 2 * half, 18), svg.WHITE, colour, width, corner=5))
+            parts.append(
+                svg.rect((x - half, y - 9, 2 * half, 18), svg.WHITE, colour, width, corner=5)
+            )
             parts.append(svg.text((x, y), ring.text(node), 14, svg.BLUE))
         else:
             parts.append(svg.circle((x, y), 4, colour))

@@ -10,6 +10,7 @@ Point = tuple[float, float]
 Box = tuple[float, float, float, float]  # left, top, width, height
 
 WIDTH = 900
+NUDGE = 1e-6  # keeps exact halves from rounding differently on different machines
 INK, GREY, PALE, WHITE = "#111111", "#62676d", "#c9ced4", "#ffffff"
 BLUE, RED, PINK = "#1450b4", "#cf1f1f", "#fde3e1"  # states are blue, privileges and tokens red
 AMBER, CREAM, GREEN, PURPLE = "#a86400", "#ffe9b0", "#11713c", "#7433b0"
@@ -25,12 +26,11 @@ def document(width: float, height: float, body: str) -> str:
 
 
 def _xy(point: Point) -> str:
-    # The nudge keeps exact halves from rounding differently on different machines.
-    return f"{point[0] + 1e-6:.1f},{point[1] + 1e-6:.1f}"
+    return f"{point[0] + NUDGE:.1f},{point[1] + NUDGE:.1f}"
 
 
 def _at(point: Point, x: str = "x", y: str = "y") -> str:
-    return '{}="{}" {}="{}"'.format(*itertools.chain(*zip((x, y), _xy(point).split(","))))
+    return f'{x}="{point[0] + NUDGE:.1f}" {y}="{point[1] + NUDGE:.1f}"'
 
 
 def _paint(fill: str, stroke: str, width: float, dashed: bool = False) -> str:
@@ -39,7 +39,12 @@ def _paint(fill: str, stroke: str, width: float, dashed: bool = False) -> str:
 
 
 def text(
-    at: Point, words: object, size: float = 16, fill: str = INK, anchor: str = "", bold: bool = False
+    at: Point,
+    words: object,
+    size: float = 16,
+    fill: str = INK,
+    anchor: str = "",
+    bold: bool = False,
 ) -> str:
     """Words centred on `at`, or with their "start" or "end" there."""
     style = f' text-anchor="{anchor}"' * bool(anchor) + ' font-weight="bold"' * bold

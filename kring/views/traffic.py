@@ -14,7 +14,7 @@ from kring.views.tree_drawing import TreeDrawing, check_drawable
 
 MAX_FRAMES = 400
 QUEUE_ROWS = 7
-VIOLATION = "#f9c4c0"
+VIOLATION = "#fbd3d0"
 Event = tuple[float, str, Any]  # time, what happened, to whom or what
 
 
@@ -56,6 +56,7 @@ def counts_chart(sim: Simulation, axis: svg.TimeAxis, top: float | None = None) 
         [
             *(svg.rect((a, top, b - a, floor - top), VIOLATION) for a, b in bands if a < b),
             svg.lines(([(x, top), (x, floor)] for x in faults), svg.AMBER, 2, dashed=True),
+            svg.rect((axis.left, axis.top - 24, axis.width, 22), svg.WHITE) * (top < axis.top),
             axis.staircases(sim.tree.k, *series),
             axis.draw("time"),
             svg.legend((axis.left, axis.top - 13), key),
@@ -91,9 +92,16 @@ def _caption(time: float, events: list[Event]) -> str:
             words.append(f"{who} {'wants to enter' if what == 'want' else what + 's'}")
     for (source, kind), same in itertools.groupby(sent, lambda m: (m.source, m.kind)):
         first, *rest = same
-        detail = " (stamp {}, {} counted)".format(*first.data) if kind == "CENSUS" and len(first.data) == 2 else ""
-        words.append(f"{source} sends {kind}{detail} to {listed((m.target for m in (first, *rest)), most=4)}")
-    return f"Time {round(time, 2):g}: {'; '.join(words[:6]) or 'a timer fires'}{'…' if words[6:] else '.'}"
+        detail = (
+            " (stamp {}, {} counted)".format(*first.data)
+            if kind == "CENSUS" and len(first.data) == 2
+            else ""
+        )
+        words.append(
+            f"{source} sends {kind}{detail} to {listed((m.target for m in (first, *rest)), most=4)}"
+        )
+    story = "; ".join(words[:6]) or "a timer fires"
+    return f"Time {round(time, 2):g}: {story}{'…' if words[6:] else '.'}"
 
 
 class Traffic:
@@ -122,7 +130,9 @@ class Traffic:
             parts.append(svg.text((x + 40, 14), "free", 14, svg.GREY, "start"))
             parts.append(svg.text((x + 80, 14), "queue", 14, svg.GREY, "start"))
             if (more := len(sim.protocol.roots) - QUEUE_ROWS) > 0:
-                parts.append(svg.text((x, 40 + 26 * QUEUE_ROWS), f"and {more} more", 14, svg.GREY, "start"))
+                parts.append(
+                    svg.text((x, 40 + 26 * QUEUE_ROWS), f"and {more} more", 14, svg.GREY, "start")
+                )
         return "".join(parts)
 
     def root(self, root: int, free: int, queue: tuple[Any, ...]) -> str:
@@ -130,7 +140,10 @@ class Traffic:
         x, y = self.panel, 14 + 26 * root
         parts = [self.drawing.tokens(root, free)]
         if root <= QUEUE_ROWS:
-            parts += [svg.text((x + 12, y), root, 16, bold=True), svg.text((x + 52, y), free, 16, svg.RED)]
+            parts += [
+                svg.text((x + 12, y), root, 16, bold=True),
+                svg.text((x + 52, y), free, 16, svg.RED),
+            ]
             for i, who in enumerate(queue[:4]):
                 shape = svg.square if who in self.sim.tree.roots else svg.circle
                 at = (x + 91 + 25 * i, y)
@@ -175,7 +188,9 @@ def traffic_film(
     usual_end = sim.until if sim.strikes or not times else times[:MAX_FRAMES][-1]
     start, end = window(sim, start, end, usual_end)
     times = [time for time in times if time <= end]
-    shown = {*times[:: math.ceil(len(times) / MAX_FRAMES) or 1], *times[-1:], keep}
+    stride = math.ceil(len(times) / MAX_FRAMES) or 1
+    sampled = f" (Showing one event in {stride}.)" * (stride > 1)
+    shown = {*times[::stride], *times[-1:], keep}
     shown |= {strike.time for strike in sim.strikes if start <= strike.time <= end}
 
     protocol, scene = sim.protocol, Traffic(sim, start, end)
@@ -186,19 +201,24 @@ def traffic_film(
     under_way: dict[int, Message] = {}
     roots = {root: protocol.start(root) for root in getattr(protocol, "roots", ())}
     root_parts: dict[int, int] = {}
+    message_parts: dict[int, int] = {}
     frame_times: list[float] = []
 
     def shoot(time: float, caption: str) -> None:
         for root, state in roots.items():
             if root not in root_parts and isinstance(protocol, TokenProtocol):
                 free, queue = protocol.free_and_queue(state)
-                root_parts[root] = film.part(scene.root, root, free, queue[:5] * (root <= QUEUE_ROWS))
+                root_parts[root] = film.part(
+                    scene.root, root, free, queue[:5] * (root <= QUEUE_ROWS)
+                )
         parts = [backdrop, *root_parts.values()]
-        for m in itertools.islice(under_way.values(), 80):
-            share = 0 if m.received is None else (time - m.sent) / (m.received - m.sent)
-            census = m.data[-1] if m.kind == "CENSUS" and m.data else None
-            place = round(0.45 + 0.3 * share, 1)
-            parts.append(film.part(scene.message, m.source, m.target, colour_of(m), place, census))
+        for key, m in under_way.items():
+            if key not in message_parts or len(under_way) < 10:  # in a crowd, messages stand still
+                share = 0 if m.received is None else (time - m.sent) / (m.received - m.sent)
+                census = m.data[-1] if m.kind == "CENSUS" and m.data else None
+                look = colour_of(m), round(0.45 + 0.3 * share, 1), census
+                message_parts[key] = film.part(scene.message, m.source, m.target, *look)
+            parts.append(message_parts[key])
         parts += [film.part(scene.drawing.site, *look) for look in looks.items()]
         film.frame([*parts, film.part(scene.cursor, round(scene.axis.x(time))), *buttons], caption)
         frame_times.append(time)
@@ -221,5 +241,5 @@ def traffic_film(
                 roots[who[0]] = who[1]
                 root_parts.pop(who[0], None)
         if time in shown:
-            shoot(time, _caption(time, events))
+            shoot(time, _caption(time, events) + sampled)
     return film, frame_times

@@ -31,13 +31,17 @@ class TreeDrawing:
         crowd = min(1, k / (50 * grow))
         inset = (a * 0.52 * (1 - crowd) + 30 * crowd, b * 0.52 * (1 - crowd) + 30 * crowd)
         inner = svg.Ellipse(self.centre, a - inset[0], b - inset[1]) if slots else outer
-        self.place = {root: inner.at((root - 1) / k) if k > 1 else self.centre for root in tree.roots}
+        self.place = {
+            root: inner.at((root - 1) / k) if k > 1 else self.centre for root in tree.roots
+        }
         for root, sites in tree.trees.items():
             for i, site in enumerate(sites[1:]):
                 spread = min(1 / (slots * k), max(0.05, 0.75 / (slots * k))) if k > 1 else 1 / slots
                 self.place[site] = outer.at((root - 1) / k + (i - (len(sites) - 2) / 2) * spread)
         points = list(self.place.values())
-        nearest = min((math.dist(p, q) for i, p in enumerate(points) for q in points[:i]), default=99)
+        nearest = min(
+            (math.dist(p, q) for i, p in enumerate(points) for q in points[:i]), default=99
+        )
         self.r = min(20, nearest * (0.46 if k < 20 else 0.44))  # squares need more room
 
     def site(self, site: int, look: str = "") -> str:
@@ -64,7 +68,9 @@ class TreeDrawing:
 
     def links(self, ring: bool = True, failed: Collection[Link] = ()) -> str:
         def ends(links: Collection[Link], broken: bool) -> list[list[svg.Point]]:
-            return [[self.place[a], self.place[b]] for a, b in links if ((a, b) in failed) == broken]
+            return [
+                [self.place[a], self.place[b]] for a, b in links if ((a, b) in failed) == broken
+            ]
 
         ring_links = self.tree.ring_links if ring else []
         broken = ends(self.tree.tree_links + ring_links, True)
@@ -72,11 +78,15 @@ class TreeDrawing:
             svg.lines(ends(self.tree.tree_links, False), "#9aa1a9", 1.5)
             + svg.lines(ends(ring_links, False), svg.GREY, 4)
             + svg.lines(broken, svg.PALE, 1.5, dashed=True)
-            + "".join(svg.cross(((a[0] + b[0]) / 2, (a[1] + b[1]) / 2), self.r * 0.35) for a, b in broken)
+            + "".join(
+                svg.cross(((a[0] + b[0]) / 2, (a[1] + b[1]) / 2), self.r * 0.35) for a, b in broken
+            )
         )
 
     def buttons(self) -> str:
-        return "".join(svg.target(self.place[s], self.r + 2, s, f"site {s}") for s in self.tree.sites)
+        return "".join(
+            svg.target(self.place[s], self.r + 2, s, f"site {s}") for s in self.tree.sites
+        )
 
 
 def structure(tree: KTree, stage: int, sites: Any, links: Any) -> tuple[TreeDrawing, str, str]:
@@ -103,7 +113,8 @@ def structure(tree: KTree, stage: int, sites: Any, links: Any) -> tuple[TreeDraw
         ]
         broken = [listed(sorted(sites), "site", most=5)] * bool(sites)
         broken += [listed((f"{a}–{b}" for a, b in sorted(links)), "link", most=4)] * bool(links)
-        caption += f" Failed: {'; '.join(broken)}. Cut off: {listed(cut_off, 'site') if cut_off else 'nobody'}."
+        victims = listed(cut_off, "site") if cut_off else "nobody"
+        caption += f" Failed: {'; '.join(broken)}. Cut off: {victims}."
     body = [
         drawing.links(joined, links),
         *(drawing.tokens(root, 1) for root in tree.roots if root not in sites),

@@ -1,0 +1,21 @@
+# conda env create -f environment.yml && conda activate kring && kring lab
+name: kring
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - anywidget>=0.9.18,<1
+  - ipywidgets>=8.1,<9
+  - jupyterlab>=4.4,<5
+  - latex2mathml>=3.77,<4
+  - matplotlib-base>=3.9,<4
+  - nbval>=0.11,<1
+  - networkx>=3.4,<4
+  - numpy>=2.0,<3
+  - pytest>=8,<10
+  - scipy>=1.14,<2
+  - tqdm>=4.66.3,<5
+  - pip
+  - pip:
+      - -e .
