@@ -45,12 +45,15 @@ if TYPE_CHECKING:
 def ring_lab(
     ring: Any = None,
     start: Any = None,
-    daemon: Any = "central",
+    daemon: Any = None,
     faults: int = 0,
     seed: int = 0,
     arrows: bool = False,
 ) -> "RingLab":
-    """Sliders and a player for any ring. Given a trace or a report, it begins with that run."""
+    """Sliders and a player for any ring. Given a trace or a report, it begins with that run.
+
+    The daemon is "central" by default, or the one that the report was checked under.
+    """
     from kring.views.ring_lab import RingLab  # only now, so that `import kring` loads no widgets
 
     return RingLab(three_state(9) if ring is None else ring, start, daemon, faults, seed, arrows)

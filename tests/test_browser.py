@@ -129,6 +129,7 @@ def test_exported_pages_and_slides(page, site, name):
         assert cell.cell_type != "code" or cell.source.splitlines()[-1].strip() in visible
     assert page.evaluate("[...document.images].every(image => image.naturalWidth && image.alt)")
     for player in page.locator("kring-player:has(nav:visible)").all():
+        player.get_by_label("Frame").press("Home")
         before = player.locator("[aria-live]").inner_text()
         player.get_by_label("Frame").press("End")
         assert player.locator("[aria-live]").inner_text() != before

@@ -1,7 +1,5 @@
 """Each check, with a typical wrong answer and with a right one unlike the solution's."""
 
-from fractions import Fraction
-
 import pytest
 
 import kring
@@ -48,11 +46,11 @@ CASES = {
     "1.8": (("0002222", 5, 0), "changes who", ("1100000", 6, 2)),
     "1.9": ([0, 2], "not legitimate", "2 0 1 2 4"),
     "2.1": (lambda config: len(set(config)) - 1, r"(0, 0, 2)", lambda c: sum({0: 0, 1: 2, 2: 1}[(a - b) % 3] for a, b in zip(c, c[1:]))),
-    "2.2": (("122222", [0]), "from 1 to 2", ("122111", "5 0")),
-    "2.3": ([4, 6, 8, 10], "n = 4", set()),
-    "2.4": (1.5, "Not 1.5", Fraction(15, 8)),
+    "2.2": (("122111", [0]), "from 3 to 4", ("122111", "5 0")),
+    "2.3": ([12, 14], "n = 12", set()),
+    "2.4": (1.5, "Not 1.5", "15 / 8"),
     "2.5": (lambda config, privileged: min(privileged), "35 steps", lambda c, p: kring.WorstDaemon(kring.three_state(9))(c)[0].process),
-    "2.7": (5, "stabilizes", 4),
+    "2.7": (6, "stabilizes", 5),
     "2.8": (("0010", [2]), "legitimate after step 1", ("1101", [0, 3, 2, 1] * 4)),
     "2.9": (counting(2), "n = 5", counting(1)),
     "2.10": (dijkstra.rule_2, "exactly like", tidy_top),

@@ -5,6 +5,7 @@ from collections import defaultdict, deque
 from statistics import mean
 
 import networkx as nx
+import numpy as np
 import pytest
 
 import kring
@@ -92,6 +93,8 @@ class Forgetful(kring.Protocol):
         (lambda: simulate(TREE, load=-1), "load must be"),
         (lambda: simulate(TREE, until=float("inf")), "finite"),
         (lambda: simulate(TREE, until=1e9), "the limit is"),
+        (lambda: simulate(KTree(1700, 4), "raymond", until=1000), r"events, and the limit"),
+        (lambda: kring.send("REQUEST", 1), "site first"),
         (lambda: simulate(TREE, requests=[5, 6]), r"\(time, site\)"),
         (lambda: simulate(TREE, until=5, faults=[kring.LoseToken(9)]), "comes after"),
         (lambda: simulate(TREE, faults=[kring.Scramble(1, 9)]), "root must be from 1 to 4"),
@@ -217,3 +220,36 @@ def test_a_scramble_always_changes_something():
     sims = [simulate(KTree(2, 1), load=0, faults=[kring.Scramble(1, 1)], seed=s) for s in range(50)]
     assert all(sim.changes[0][2] != kring.Root(free=1) for sim in sims)
     assert mean(sim.tokens[-1][1] != 1 for sim in sims) > 0.5
+
+
+def test_stuck_sites_are_forgotten_and_merely_queued_ones_are_not():
+    # The restart loses no token here, but site 9's request goes with it.
+    script = [(0, 5), (0.2, 9), (3, 13)]
+    sim = simulate(KTree(13, 1), requests=script, faults=[kring.Restart(0.5, 1)], until=3.01)
+    assert sim.tokens[-1][1] == 1 and set(sim.waiting) == {9, 13}
+    assert sim.forgotten == [9] and sim.recovery_time is None
+    assert [entry.site for entry in sim.entries] == [5]  # looking ahead left the log alone
+
+    busy = simulate(KTree(170, 4), "stabilizing", load=5, until=40, faults=[kring.LoseToken(10)])
+    assert len(busy.waiting) > 100 and not busy.forgotten and busy.recovery_time < 4
+
+
+def test_a_later_request_can_be_forgotten_too():
+    for seed in range(30):
+        sim = simulate(TREE, faults=[kring.Restart(10, 2)], seed=seed)
+        if any(since < 50 for since in sim.waiting.values()):
+            assert sim.forgotten and sim.recovery_time is None
+
+
+def test_recovery_includes_the_wait_for_a_repeated_request():
+    sim = simulate(KTree(5, 1), "stabilizing", requests=[(0, 3)], faults=[kring.DropMessage(0)])
+    assert sim.recovery_time == 2
+
+
+def test_handlers_may_use_generators_and_numpy():
+    class Fancy(kring.KTreeProtocol):
+        def on_want(self, me, state):
+            return state, (kring.send(root, "REQUEST") for root in np.array([self.root_of(me)]))
+
+    assert simulate(TREE, Fancy).messages == simulate(TREE).messages
+    assert kring.explore(KTree(3, 2), Fancy).starvation_free

@@ -84,6 +84,9 @@ def test_two_digit_states_need_separators():
         (lambda: RING.replace(top=lambda left, own, right: own == left), "returned True"),
         (lambda: RING.replace(top=lambda left, own, right: 1 // own), "top rule .*ZeroDivision"),
         (lambda: RING.replace(top=3), "list of functions"),
+        (lambda: run(RING, daemon=kring.WorstDaemon(three_state(6))), "another ring"),
+        (lambda: run(RING, daemon=lambda privileged: 0), "two arguments"),
+        (lambda: kring.weight("12222"), "result of kring.arrows"),
         (lambda: kring.verify(three_state), "expected a ring"),
     ],
 )
@@ -118,6 +121,7 @@ def test_round_robin_goes_round():
 
 def test_runs_that_cannot_recover_say_so():
     assert run(RING.replace(top=[]), "00000").outcome == "deadlock"
+    assert "1 later fault never" in str(run(RING.replace(top=[]), "00000", faults=Corrupt(2, 1)))
     assert run(kring.k_state(4, 3), "0210", daemon="synchronous").outcome == "endless"
     assert run(kring.k_state(5, 3), "00210", daemon="worst").outcome == "endless"
     restless = [lambda left, own, right: 1 - own]

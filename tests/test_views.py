@@ -224,3 +224,17 @@ def test_a_students_protocol_runs_in_the_lab():
     lab.controls["click"].value = "lose a token"
     lab.click(1, frame=3)
     assert isinstance(lab.sim.protocol, Mine) and "no tokens" in lab.note
+
+
+def test_the_ring_lab_follows_a_reports_daemon_and_notices_a_loop():
+    lab = kring.ring_lab(kring.verify(kring.k_state(4, 3), "synchronous"))
+    lab.controls["seed"].value = 1
+    assert lab["daemon"] == "synchronous" and lab.trace.outcome == "endless"
+
+
+def test_a_restart_at_the_instant_of_a_request_leaves_nobody_waiting():
+    def last_frame(**script):
+        return kring.show(kring.simulate(KTree(5, 2), faults=[kring.Restart(1, 3)], **script))[-1]
+
+    dashes = last_frame(requests=[]).svg.count("dasharray")
+    assert last_frame(requests=[(1, 3)]).svg.count("dasharray") == dashes

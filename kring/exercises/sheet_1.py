@@ -28,10 +28,15 @@ def _same_rule(theirs: Ring, process: int) -> None:
             {m.state for m in ring.moves_of(config, process)} for ring in (theirs, ours)
         )
         if given != right:
-            does = f"moves to {min(given)}" if given else "does not move"
-            raise Wrong(
-                f"With {_sees(config, process)}, your rule {does}. Dijkstra's does otherwise."
+            should = (
+                "that is the wrong state"
+                if given and right
+                else "it should not"
+                if given
+                else "it should"
             )
+            does = f"moves to {min(given)}" if given else "does not move"
+            raise Wrong(f"With {_sees(config, process)}, your rule {does}, but {should}.")
 
 
 @exercise("1.2")

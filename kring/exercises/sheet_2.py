@@ -1,5 +1,6 @@
 """Checks for sheet 2: the proof, recovery time and other rings."""
 
+from fractions import Fraction
 from typing import Any
 
 import kring
@@ -22,6 +23,8 @@ def weight(answer: Any) -> None:
 def rising_weight(answer: Any) -> None:
     ring, (start, movers) = three_state(6), parts(answer, "start", "movers")
     trace = run(ring, start, daemon=numbers(movers)[:50])
+    if ring.legitimate(start):
+        raise Wrong("Your start is legitimate.", show(ring, start))
     first, last = (kring.weight(kring.arrows(ring, trace.configs[i])) for i in (0, -1))
     if last < first + 2:
         raise Wrong(f"In your run y goes from {first} to {last}.", space_time(trace, arrows=True))
@@ -29,13 +32,15 @@ def rising_weight(answer: Any) -> None:
 
 @exercise("2.3")
 def odd_claim(answer: Any) -> None:
-    failing = {n for n in range(3, 11) if not verify(three_state(n)).stabilizing}
+    failing = {n for n in range(11, 15) if not verify(three_state(n)).stabilizing}
     if slips := set(numbers(answer)) ^ failing:
         raise Wrong(f"Look again at n = {min(slips)}: what does kring.verify say about it?")
 
 
 @exercise("2.4")
 def expected_by_hand(answer: Any) -> None:
+    if isinstance(answer, str):
+        answer = Fraction(answer.replace(" ", "").replace(",", "."))
     ring, given = three_state(4), real(answer, "the expected number of moves")
 
     def expected(config: Config) -> float:
@@ -63,10 +68,10 @@ def stalling_daemon(answer: Any) -> None:
 @exercise("2.7")
 def too_few_states(answer: Any) -> None:
     states = whole(answer, "the number of states", 2, 9)
-    report = verify(k_state(6, states))
+    report = verify(k_state(7, states))
     if report.stabilizing:
         raise Wrong(f"With {states} states the ring stabilizes. {report.finding}")
-    if not verify(k_state(6, states + 1)).stabilizing:
+    if not verify(k_state(7, states + 1)).stabilizing:
         raise Wrong(f"It fails with {states} states, but that is not the most with which it fails.")
 
 

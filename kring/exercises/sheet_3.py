@@ -91,7 +91,7 @@ def _must_work(protocol: Any, systems: list[tuple[int, int]], budget: float | No
 
 @exercise("3.7")
 def starving_root(answer: Any) -> None:
-    _must_work(answer, [(2, 1), (3, 1), (3, 2), (4, 2), (5, 2)])
+    _must_work(answer, [(2, 1), (3, 1), (3, 2), (4, 2), (5, 1), (5, 2)])
     # Root 1 is busy while 3 and then 2 ask. Arrival order would serve 3 first.
     order = [
         e.site for e in simulate(KTree(3, 1), answer, requests=[(0, 1), (0.2, 3), (0.4, 2)]).entries

@@ -41,7 +41,7 @@ class Verdict(Sentences):
         claims = {
             "Never more than K inside": self.safe,
             "Every waiting site enters in the end": self.starvation_free,
-            "No resource lies idle while a site waits": self.uses_all_tokens,
+            "Once messages arrive, no resource is idle while a site waits": self.uses_all_tokens,
             "No run exceeds the message budget": self.within_budget,
         }
         lines = [f"  {c}: {'yes' if ok else 'NO'}." for c, ok in claims.items() if ok is not None]
@@ -104,10 +104,9 @@ def explore(
         finding = "The witness ends with a site waiting, a resource free and no message under way."
     elif overspent:
         edges = overspent
+        sent = counted(int(graph.sent[edges].sum()), "message")
         made = sum(graph.actions[action].kind == "WANT" for action in graph.action[edges])
-        finding = (
-            f"The witness sends {graph.sent[edges].sum()} messages for {counted(made, 'request')}."
-        )
+        finding = f"The witness sends {sent} for {counted(made, 'request')}."
 
     scope = f"{rules.name}, N = {tree.n}, K = {tree.k}"
     scope += f", at most {counted(requests, 'request')} a site" if requests else ""

@@ -23,7 +23,8 @@ class Fault:
         if isinstance(self, Restart):
             whole(self.site, "the site to restart", 1, protocol.n)
         elif isinstance(self, Scramble | ExtraToken) and isinstance(protocol, TokenProtocol):
-            whole(1 if self.root is None else self.root, "a fault's root", 1, len(protocol.roots))
+            anywhere = isinstance(self, ExtraToken) and self.root is None
+            whole(1 if anywhere else self.root, "a fault's root", 1, len(protocol.roots))
 
 
 @dataclass(frozen=True)

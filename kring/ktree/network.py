@@ -2,6 +2,7 @@
 
 import heapq
 import itertools
+import math
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -29,22 +30,28 @@ class Network:
     """Events are tuples (time, serial, site, kind, sender, data, ...) in a heap. A message has
     a sender; what happens at a site itself has sender 0."""
 
-    def __init__(self, protocol: Any, until: float, delay: tuple[float, float], seed: int) -> None:
-        self.protocol, self.delay, self.dice = protocol, delay, Dice(seed)
-        self.log = Simulation(protocol, until)
+    def __init__(
+        self, protocol: Any, until: float, delay: tuple[float, float], duration: float, seed: int
+    ) -> None:
+        self.protocol, self.delay, self.duration, self.dice = protocol, delay, duration, Dice(seed)
+        self.log = Simulation(protocol, until, find_forgotten=self.forgotten)
         self.states = Sites(protocol)
         self.heap: list[tuple[Any, ...]] = []
         self.serials = itertools.count()
         self.inside: dict[int, list[Any]] = {}  # site: its entry in the log
         self.timers: dict[int, int] = {}  # site: the serial number of its running timer
         self.backlog: Counter[int] = Counter()  # scripted requests by sites that were busy
+        self.link_busy_until: dict[int, float] = {}
+        self.schedule(math.inf, 0, "NEVER")  # so that the heap is never empty
+        for site in protocol.tree.sites if protocol.timeout else ():
+            self.wind_timer(0.0, site)
 
     def schedule(self, time: float, site: int, kind: str, data: Any = ()) -> int:
         serial = next(self.serials)
         heapq.heappush(self.heap, (time, serial, site, kind, 0, data, time, False))
         return serial
 
-    def run(self, arrivals: Iterator[tuple[float, int]], duration: float) -> Simulation:
+    def run(self, arrivals: Iterator[tuple[float, int]]) -> Simulation:
         """Play events until the end. `arrivals` gives (time, site) for the random requests."""
         protocol, log, heap, states = self.protocol, self.log, self.heap, self.states
         react, waiting, inside, pending = protocol.react, log.waiting, self.inside, log.pending
@@ -52,11 +59,7 @@ class Network:
         shortest, spread = self.delay[0], self.delay[1] - self.delay[0]
         n, until, timeout = protocol.n, log.until, protocol.timeout
         changes, messages = log.raw_changes, log.raw_messages
-        link_busy_until: dict[int, float] = {}
-        if timeout:
-            for site in protocol.tree.sites:
-                self.wind_timer(0.0, site)
-        self.schedule(until + 1, 0, "END")
+        link_busy_until, duration = self.link_busy_until, self.duration
         arrival, newcomer = next(arrivals)
 
         with progress("simulating", until, "time units") as bar, collector_paused():
@@ -67,9 +70,9 @@ class Network:
                     if site in waiting or site in inside:
                         continue
                     kind, sender = "WANT", 0
-                else:
+                elif heap[0][0] <= until:
                     now, serial, site, kind, sender, data, _, _ = pop(heap)
-                if now > until:
+                else:
                     break
                 if not count & 0xFFFF:
                     bar.update(now - bar.n)
@@ -122,6 +125,19 @@ class Network:
                 if pending:
                     self.try_losses(now)
         return log
+
+    def forgotten(self) -> list[int]:
+        """Carry on off the record, with no new requests, until sites have stopped entering."""
+        real = self.log
+        real.raw_entries = list(map(list, real.raw_entries))  # those inside are about to leave
+        waiting, until = dict(real.waiting), real.until
+        slowest = max(self.duration, self.protocol.timeout or 0, self.protocol.k * self.delay[1])
+        while waiting:
+            until += 20 * slowest
+            self.log = Simulation(self.protocol, until, waiting, real.strikes)
+            if not self.run(itertools.repeat((math.inf, 0))).raw_entries:
+                break
+        return sorted(site for site, _ in waiting.items() & real.waiting.items())
 
     def step_out(self, now: float, site: int) -> None:
         if site in self.inside:
@@ -194,6 +210,6 @@ class Network:
 
 def too_long(size: str) -> TooBig:
     return TooBig(
-        f"this simulation has over {size}, and the limit is {MAX_EVENTS:,}. "
+        f"this simulation needs some {size}, and the limit is {MAX_EVENTS:,}. "
         "Lower until=, load= or the size of the system."
     )

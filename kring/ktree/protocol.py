@@ -1,5 +1,6 @@
 """What a protocol is: pure handlers from (a site's state, an event) to (new state, messages)."""
 
+from operator import index
 from typing import Any
 
 from kring.common import Dice
@@ -13,7 +14,10 @@ RESTING, WAITING, INSIDE = "resting", "waiting", "inside"
 
 def send(to: int, kind: str, *data: Any, repair: bool = False) -> Send:
     """A message, which `on_<kind>` at site `to` will handle. Repair messages are counted apart."""
-    return to, kind, data, repair
+    try:
+        return index(to), kind, data, repair
+    except TypeError:
+        raise TypeError(f"write send(site, 'KIND'), with the site first, not {to!r}") from None
 
 
 ENTER = send(0, "ENTER")  # not a message: the site enters its critical section
@@ -46,9 +50,15 @@ class Protocol:
         return self.start(me)
 
     def needs_timer(self, me: int, state: Any) -> bool:
-        return False
+        return True
 
-    def react(self, me: int, state: Any, kind: str, sender: int = 0, data: Any = ()) -> Reaction:
+    def usual_cost(self) -> int:
+        """Roughly the messages for one entry: enough to refuse a hopeless simulation at once."""
+        return 3
+
+    def react(
+        self, me: int, state: Any, kind: str, sender: int = 0, data: Any = (), nested: bool = False
+    ) -> Reaction:
         """Run the handler for one event, and those for any messages that `me` sends to itself."""
         try:
             handler = self._handlers[kind]
@@ -63,8 +73,10 @@ class Protocol:
             reaction = handler(me, state, sender) if sender else handler(me, state)
         try:
             state, sends = reaction
+            if type(sends) is not list:
+                reaction = state, sends = state, list(sends)
             for to, _, _, _ in sends:
-                if to == me:
+                if to == me and not nested:
                     break
             else:
                 return reaction
@@ -73,11 +85,15 @@ class Protocol:
                 f"{self.name}.on_{kind.lower()} must return (state, [send(...), ...]), "
                 f"not {reaction!r}"
             ) from None
-        outgoing = [message for message in sends if message[0] != me]
-        for to, kind, data, _ in sends:
-            if to == me:
-                state, more = self.react(me, state, kind, me, data)
-                outgoing += more
+        outgoing, sends, handled = [], sends.copy(), 0
+        for message in sends:  # the list grows as we go, so these too are first in, first out
+            if message[0] != me:
+                outgoing.append(message)
+            elif (handled := handled + 1) > 10_000:
+                raise ValueError(f"site {me} keeps sending {message[1]} to itself, without end")
+            else:
+                state, more = self.react(me, state, message[1], me, message[2], True)
+                sends += more
         return state, outgoing
 
     def misdirected(self, me: int, message: Send) -> ValueError:
@@ -100,7 +116,7 @@ class TokenProtocol(Protocol):
 
     def tokens(self, state: Any) -> int:
         """How many tokens this state holds."""
-        raise NotImplementedError
+        raise NotImplementedError(f"{self.name} must define tokens")
 
     def free_and_queue(self, state: Any) -> tuple[int, tuple[int, ...]]:
         """What pictures show of a root: its unused tokens, and who is waiting for one."""
@@ -108,8 +124,8 @@ class TokenProtocol(Protocol):
 
     def without_token(self, state: Any) -> Any:
         """This state, which holds a token, with one fewer."""
-        raise NotImplementedError
+        raise NotImplementedError(f"{self.name} must define without_token")
 
     def scramble(self, me: int, state: Any, dice: Dice) -> Any:
         """A root's state with arbitrary values."""
-        raise NotImplementedError
+        raise NotImplementedError(f"{self.name} must define scramble")

@@ -23,6 +23,9 @@ class Raymond(Protocol):
     def start(self, me: int) -> Voter:
         return Voter()
 
+    def usual_cost(self) -> int:
+        return 2 * (self.n - 1)
+
     def on_want(self, me: int, state: Voter) -> Reaction:
         ticket = state.clock + 1
         asks = [send(site, "REQUEST", ticket) for site in self.tree.sites if site != me]

@@ -1,8 +1,9 @@
 """The log of a simulation, and the figures that follow from it."""
 
 import itertools
+import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -52,6 +53,7 @@ class Simulation(Sentences):
     strikes: list[Strike] = field(default_factory=list)
     pending: list[Fault] = field(default_factory=list)  # faults that found nothing to lose
     abandoned: list[tuple[int, float, float]] = field(default_factory=list)  # waits cut short
+    find_forgotten: Callable[[], list[int]] = list
     # Plain tuples and lists are several times quicker to make than Entry and Message.
     raw_changes: list[Any] = field(default_factory=list)
     raw_entries: list[list[Any]] = field(default_factory=list)
@@ -135,28 +137,53 @@ class Simulation(Sentences):
         held = {root: protocol.tokens(protocol.start(root)) for root in protocol.roots}
         changes: list[tuple[float | None, int]] = [(0.0, sum(held.values()))]
         for time, site, state in self.changes:
-            changes.append((time, protocol.tokens(state) - held.get(site, 0)))
-            held[site] = protocol.tokens(state)
+            before, held[site] = held.get(site, 0), protocol.tokens(state)
+            changes.append((time, held[site] - before))
         for m in self.messages:
             if m.kind in protocol.carriers:
                 changes += [(m.sent, 1), (m.received if m.lost is None else m.lost, -1)]
         return _timeline([*changes, *(self._occupancy() if protocol.occupant_has_token else [])])
 
-    @property
-    def recovery_time(self) -> float | None:
-        """From the last fault until there are K tokens and at most K occupants, for good.
+    @cached_property
+    def forgotten(self) -> list[int]:
+        """The sites in `waiting` that would never be served, were there no further requests."""
+        return self.find_forgotten()
 
-        None if there was no fault, if that never happens, or if a site that was waiting at the
-        last fault is never served.
-        """
+    def _last_stall(self) -> float:
+        """When a site last waited beside a free resource, with no message under way."""
+        waits: list[Any] = [e[1:3] for e in self.entries] + [wait[1:] for wait in self.abandoned]
+        waits += [(since, math.inf) for since in self.waiting.values()]
+        trips: list[Any] = [
+            (m.sent, m.received if m.lost is None else m.lost) for m in self.messages
+        ]
+        stays: list[Any] = [(e.entered, e.left) for e in self.entries]
+        edges = sorted(
+            (time, kind, change)
+            for kind, spans in enumerate((waits, trips, stays))
+            for span in spans
+            for time, change in zip(span, (1, -1))
+            if time is not None
+        )
+        counts, last = [0, 0, 0], 0.0
+        for time, changes in itertools.groupby(edges, key=lambda edge: edge[0]):
+            if counts[0] and not counts[1] and counts[2] < self.tree.k:
+                last = time
+            for _, kind, change in changes:
+                counts[kind] += change
+        return last
+
+    @cached_property
+    def recovery_time(self) -> float | None:
+        """From the last fault until, for good, there are K tokens, at most K sites are inside,
+        and nobody waits in vain. None if there was no fault, or if that has not happened."""
         if not self.strikes:
             return None
         last, k = self.strikes[-1].time, self.tree.k
         settled, tokens = self.tokens[-1] if self.tokens else (last, k)
-        forgotten = any(requested <= last for requested in self.waiting.values())
-        if tokens != k or self.occupants[-1][1] > k or forgotten:
+        if tokens != k or self.occupants[-1][1] > k or self.forgotten:
             return None
-        return max(last, settled, *(end for _, end in self.violations)) - last
+        end = max(last, settled, self._last_stall(), *(end for _, end in self.violations))
+        return end - last if end <= self.until else None
 
     def __str__(self) -> str:
         tree, entries = self.tree, len(self.raw_entries)
@@ -170,7 +197,7 @@ class Simulation(Sentences):
                 f"Per entry: {self.messages_per_entry:.2f} messages"
                 f"{' besides repair' if self.repair_messages else ''} and a wait of "
                 f"{self.mean_wait:.2f}. The busiest site, {self.busiest[0]}, handles "
-                f"{self.busiest[1]:.2f}.",
+                f"{self.busiest[1]:.2f}{' with repair' * bool(self.repair_messages)}.",
                 f"The resources were in use {self.utilization:.0%} of the time.",
             ]
         if over := self.violations:
@@ -184,6 +211,7 @@ class Simulation(Sentences):
             lines.append(f"Waiting at the end: {listed(sorted(self.waiting), 'site')}.")
         if self.strikes:
             left = f"{counted(self.tokens[-1][1], 'token')} at the end. " if self.tokens else ""
+            left += f"Forgotten: {listed(self.forgotten, 'site')}. " if self.forgotten else ""
             took = self.recovery_time
             verdict = "Not recovered." if took is None else f"Recovered {took:.2f} after the last."
             lines.append(f"{counted(len(self.strikes), 'fault')} struck. {left}{verdict}")

@@ -64,21 +64,28 @@ def simulate(
         raise ValueError(f"a request or fault at time {latest:g} comes after until={until:g}")
     rate = tree.k * load / duration
     stop = until if last_request is None else min(until, real(last_request, "last_request"))
-    expected = rate * stop + (tree.k * until / rules.timeout if rules.timeout else 0)
+    demand = rate * stop + len(script)
+    entries = min(demand, tree.k * until / duration)
+    queued = min(demand - entries, tree.n)
+    expected = demand + (entries + queued) * rules.usual_cost()
+    if rules.timeout:  # a timer at each root, and at each site in a queue that builds up
+        expected += (tree.k + queued / 2) * until / rules.timeout
     if expected > MAX_EVENTS:
         raise too_long(f"{expected:,.0f} events")
 
-    network = Network(rules, until, (min(delays), max(delays)), seed)
+    network = Network(rules, until, (min(delays), max(delays)), duration, seed)
     for time, site in script:
         network.schedule(time, site, "WANT")
     for fault in faults:
         network.schedule(fault.at, 0, "FAULT", fault)
     # A stream of chance of its own, so that one seed gives every protocol the same workload.
     arrivals = _arrivals(tree, rate, real(skew, "skew", 1), stop, seed)
-    return network.run(itertools.chain.from_iterable(arrivals), duration)
+    return network.run(itertools.chain.from_iterable(arrivals))
 
 
 def _script(tree: KTree, requests: Any) -> list[tuple[float, int]]:
+    if isinstance(requests, np.ndarray) and requests.ndim == 2:
+        requests = [(time, int(site) if site % 1 == 0 else site) for time, site in requests]
     pairs = list(requests) if isinstance(requests, Iterable) else [requests]
     if isinstance(requests, Mapping) or not all(
         isinstance(p, tuple | list) and len(p) == 2 for p in pairs

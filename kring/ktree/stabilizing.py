@@ -9,6 +9,10 @@ from kring.ktree.tokens import KTreeProtocol
 Numbered = tuple[tuple[int, int], ...]  # (site, the number of its request)
 
 
+def _without(requests: Numbered, site: int) -> Numbered:
+    return tuple([request for request in requests if request[0] != site])
+
+
 class Site(NamedTuple):
     root: Any  # the state of the plain protocol
     status: str = RESTING
@@ -66,19 +70,21 @@ class Stabilizing(KTreeProtocol):
     def booked(self, state: Site, plain: Reaction) -> Reaction:
         """Adopt the plain protocol's reaction, with each GRANT numbered and noted as a loan."""
         root, sends = plain
-        queued, loans = dict(state.queued), state.loans
+        queued, loans = state.queued, state.loans
         for i, (to, kind, _, _) in enumerate(sends):
             if kind == "GRANT":
-                loans = (*loans, (to, queued.pop(to, 0)))
-                sends[i] = send(to, "GRANT", loans[-1][1])
-        return state._replace(root=root, queued=tuple(queued.items()), loans=loans), sends
+                loan = next((request for request in queued if request[0] == to), (to, 0))
+                queued, loans = _without(queued, to), (*loans, loan)
+                sends[i] = send(to, "GRANT", loan[1])
+        return state._replace(root=root, queued=queued, loans=loans), sends
 
     def on_request(self, me: int, state: Site, sender: int, number: int = 0) -> Reaction:
-        if (sender, number) in state.loans:
-            return state, []
-        others = tuple(loan for loan in state.loans if loan[0] != sender)
-        free = state.root.free + len(state.loans) - len(others)  # a new request ends an old loan
-        state = state._replace(loans=others, queued=(*state.queued, (sender, number)))
+        request = sender, number
+        if request in state.loans or (request in state.queued and sender in state.root.queue):
+            return state, []  # a repeat
+        loans = _without(state.loans, sender)  # a new request ends an old loan
+        free = state.root.free + len(state.loans) - len(loans)
+        state = state._replace(loans=loans, queued=(*_without(state.queued, sender), request))
         return self.enqueue_once(me, state, sender, free)
 
     def on_ask(self, me: int, state: Site, sender: int) -> Reaction:

@@ -113,4 +113,5 @@ class KTree:
 
 def check_tree(tree: Any) -> None:
     if not isinstance(tree, KTree):
-        raise TypeError(f"expected the K trees, such as kring.KTree(17, 4), not {tree!r}")
+        kind = type(tree).__name__
+        raise TypeError(f"expected the K trees, such as kring.KTree(17, 4), not {kind}")

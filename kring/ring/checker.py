@@ -83,11 +83,7 @@ def verify(ring: Ring, daemon: str = "central", limit: int | None = None) -> Rep
         process, witness = neglect
         finding = f"{_comes_back(witness)} and process {process} never moves."
     else:
-        script, config = [], slowest
-        for _ in range(worst_case):
-            script.append(worst(config))
-            config = after(config, script[-1])
-        witness = run(ring, slowest, daemon=script)
+        witness = run(ring, slowest, worst_case, daemon=worst)
         finding = (
             f"The slowest recovery takes {counted(worst_case, 'step')}, from {ring.text(slowest)}."
         )

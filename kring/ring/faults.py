@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from kring.common import Dice, whole
-from kring.ring.model import Ring
+from kring.ring.model import Ring, check_ring
 
 
 @dataclass(frozen=True)
@@ -23,5 +23,6 @@ class Corrupt:
 
 def random_faults(ring: Ring, count: int, step: int = 0, seed: int = 0) -> list[Corrupt]:
     """Faults on `count` different processes, all after `step` steps."""
+    check_ring(ring)
     whole(count, "the number of faults", 0, ring.n)
     return [Corrupt(step, process) for process in Dice(seed).several(range(ring.n), count)]

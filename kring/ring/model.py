@@ -138,6 +138,13 @@ class Ring:
         ring._seat(n)
         return ring
 
+    def same_as(self, other: "Ring") -> bool:
+        """Do the two rings have the same processes, making the same moves?"""
+        pairs = zip(self._roles, other._roles)
+        return self.sizes == other.sizes and all(
+            np.array_equal(a.distinct, b.distinct) for a, b in pairs
+        )
+
     def replace(self, **changes: Any) -> "Ring":
         """The same ring with some of the arguments that made it changed."""
         kept = ("n", "states", "bottom", "middle", "top", "end_states")

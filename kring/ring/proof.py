@@ -4,7 +4,7 @@ import itertools
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kring.ring.model import Ring, after, check_ring
-from kring.ring.space import Space
+from kring.ring.space import count_configs
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -25,6 +25,8 @@ def arrows(ring: Ring, config: Any) -> str:
 
 def weight(arrows: str) -> int:
     """The proof's y: 1 for each arrow to the left, 2 for each arrow to the right."""
+    if not isinstance(arrows, str) or arrows.strip("<=> "):
+        raise ValueError(f"weight takes the result of kring.arrows, such as '>=<', not {arrows!r}")
     return arrows.count("<") + 2 * arrows.count(">")
 
 
@@ -37,6 +39,7 @@ class MoveKind(NamedTuple):
 
 def move_kinds(ring: Ring) -> list[MoveKind]:
     """Every way in which one move can rewrite the arrows beside the mover."""
+    check_ring(ring)
     small = ring.resized(4)  # enough for every role to meet every pair of neighbours
     kinds = set()
     for config in small.configs():
@@ -55,7 +58,7 @@ def state_graph(ring: Ring, limit: int = 100_000) -> "nx.DiGraph":
     """
     import networkx as nx
 
-    Space(ring, limit)
+    count_configs(ring, limit)
     graph = nx.DiGraph()
     legitimate = []
     for config in ring.configs():

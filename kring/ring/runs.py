@@ -1,6 +1,7 @@
 """Run a ring, step by step, under a daemon."""
 
 import bisect
+import inspect
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -51,6 +52,8 @@ def run(
         name = one_of(daemon, "daemon", DAEMON_NAMES)
         choose = WorstDaemon(ring) if name == "worst" else DAEMONS[name](dice)
         repeats = name not in ("central", "distributed")
+    elif isinstance(daemon, WorstDaemon) and not daemon.ring.same_as(ring):
+        raise ValueError(f"that WorstDaemon studied another ring, {daemon.ring!r}: make a new one")
     elif callable(daemon):
         choose, repeats = _guarded(daemon), isinstance(daemon, WorstDaemon)
     elif isinstance(daemon, Iterable):
@@ -125,11 +128,16 @@ def run(
         refresh(move.process for move in step)
         history.append(step)
 
-    return Trace(ring, start, tuple(history), tuple(struck), rounds, legitimate_at, outcome)
+    missed = tuple(fault for later in due.values() for fault in later)
+    return Trace(ring, start, tuple(history), tuple(struck), rounds, legitimate_at, outcome, missed)
 
 
 def _guarded(daemon: Daemon) -> Daemon:
     """Hand a user's daemon copies, so that it cannot change the run behind our back."""
+    try:
+        inspect.signature(daemon).bind((), ())
+    except (TypeError, ValueError):
+        raise TypeError("a daemon takes two arguments: (config, privileged)") from None
     return lambda config, privileged: daemon(tuple(config), tuple(privileged))
 
 

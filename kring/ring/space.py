@@ -18,20 +18,23 @@ from kring.ring.model import NO_MOVE, Config, Ring, Role, check_ring
 CHUNK = 1 << 13  # codes handled at a time: few enough to stay in the processor's cache
 
 
+def count_configs(ring: Ring, limit: int) -> int:
+    """How many configurations there are, unless that is more than `limit`."""
+    check_ring(ring)
+    total = math.prod(ring.sizes)
+    if total > whole(limit, "limit", 1, 10**12):
+        size = f"{total:,}" if total < 1e15 else f"some 10^{math.log10(total):.0f}"
+        raise TooBig(
+            f"this ring has {size} configurations, and the limit here is {limit:,}. "
+            "Use a smaller n, or kring.sample(ring) for random recoveries. If you have the time "
+            "and memory, verify, WorstDaemon, expected_moves and state_graph take a higher limit=."
+        )
+    return total
+
+
 class Space:
     def __init__(self, ring: Ring, limit: int) -> None:
-        check_ring(ring)
-        self.ring = ring
-        self.total = math.prod(ring.sizes)
-        if self.total > whole(limit, "limit", 1, 10**12):
-            size = (
-                f"{self.total:,}" if self.total < 1e15 else f"some 10^{math.log10(self.total):.0f}"
-            )
-            raise TooBig(
-                f"this ring has {size} configurations, and the limit here is {limit:,}. "
-                "Use a smaller n, or kring.sample(ring) for random recoveries, "
-                "or raise limit= if you have the time and memory."
-            )
+        self.ring, self.total = ring, count_configs(ring, limit)
         self.symmetric = all(_ignores_shifts(role, ring.states) for role in set(ring.roles))
         self.shape = (1 if self.symmetric else ring.sizes[0], *ring.sizes[1:])
         self.size = math.prod(self.shape)

@@ -34,8 +34,10 @@ def groups(n: int, daemon: str, closed: bool = True) -> list[Group] | None:
     return [*arcs, tuple(range(n)), *([] if closed else itertools.combinations(range(n), 2))]
 
 
-def steps_from(ring: Ring, config: Sequence[int], movers: list[Group] | None) -> Iterator[Step]:
-    options = {p: moves for p in range(ring.n) if (moves := ring.moves_of(config, p))}
+def steps_from(
+    ring: Ring, config: Sequence[int], privileged: Sequence[int], movers: list[Group] | None
+) -> Iterator[Step]:
+    options = {process: ring.moves_of(config, process) for process in privileged}
     possible = set(options).issuperset
     for group in [tuple(options)] if movers is None else filter(possible, movers):
         yield from itertools.product(*map(options.__getitem__, group))

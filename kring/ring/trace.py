@@ -37,6 +37,7 @@ class Trace(Sentences):
     rounds: int  # a round ends once all who were privileged at its start have moved or lost out
     legitimate_at: int | None  # the step since which the ring has stayed legitimate
     outcome: str
+    missed: tuple[Corrupt, ...] = ()  # faults due at steps that a deadlock prevented
 
     @property
     def steps(self) -> int:
@@ -90,4 +91,5 @@ class Trace(Sentences):
             "endless": "Endless: the run has come back to a configuration that it visited before.",
             "gave_up": "Gave up: still not legitimate, and the run may be endless.",
         }[self.outcome]
+        ending += f" {counted(len(self.missed), 'later fault')} never struck." * bool(self.missed)
         return f"A run of {', '.join(counted(*count) for count in counts)}. {ending}"

@@ -73,14 +73,14 @@ class WorstDaemon:
                     delay = np.where(delay == level, np.uint32(2**32 - 1), delay)
                 delay[settled], unsettled[settled] = level, done
                 # Look for the next level among the predecessors if they are few, else everywhere.
-                few, touched = len(settled) * 2_000 < space.size, []
+                few, touched = len(settled) * 300 < space.size, []
                 for codes in space.chunks(settled):
                     for found in predecessors(codes):
                         np.subtract.at(unsettled, found, one)
                         if few:
-                            touched.append(found[unsettled[found] == 0])
+                            touched.append(found.take((unsettled.take(found) == 0).nonzero()[0]))
                 bar.update(len(settled))
-                settled = np.unique(np.concatenate(touched)) if few else _zeros(unsettled)
+                settled = _distinct(np.concatenate(touched)) if few else _zeros(unsettled)
                 level += 1
         return delay
 
@@ -93,14 +93,21 @@ class WorstDaemon:
         code, place = self.space.code(config), self.space.place
 
         def delay_after(step: Step) -> int:
-            if any(move.process == 0 for move in step):
+            if min(step).process == 0:
                 return self.delay[self.space.code(after(config, step))]
             k, shift, target = self.ring.states, config[0] * self.space.symmetric, code
             for process, _, state in step:
                 target += ((state - shift) % k - (config[process] - shift) % k) * place[process]
             return self.delay[target]
 
-        return max(steps.steps_from(self.ring, config, self.movers), key=delay_after)
+        privileged = privileged or self.ring.privileged(config)
+        return max(steps.steps_from(self.ring, config, privileged, self.movers), key=delay_after)
+
+
+def _distinct(codes: Array) -> Array:
+    """np.unique, which is many times slower."""
+    codes.sort()
+    return codes[np.diff(codes, prepend=-1) != 0]
 
 
 def _zeros(values: Array, piece: int = 1 << 20) -> Array:

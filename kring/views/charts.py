@@ -48,22 +48,30 @@ class Chart(Visual):
         return image_tag("png", self.encode("png"), self.alt, svg.WIDTH)
 
 
+def _numbers(values: Iterable[Any], name: str) -> np.ndarray:
+    array = np.array(list(values))
+    if not array.size or array.dtype.kind not in "iuf":
+        raise ValueError(f"{name} must hold one or more numbers")
+    return array
+
+
 def plot(
-    x: Iterable[float], series: Mapping[str, Iterable[Any]], xlabel: str, ylabel: str, log: str = ""
+    x: Iterable[float], series: Mapping[Any, Iterable[Any]], xlabel: str, ylabel: str, log: str = ""
 ) -> Chart:
     """A line for each series. Where a point is a list of trials, the line is their mean, in a
     band from the least to the most. `log` is "x", "y" or "xy" for logarithmic axes."""
     from matplotlib import ticker
 
-    xs = list(x)
-    chart = Chart(xlabel, ylabel, f"A chart of {ylabel} against {xlabel}: {', '.join(series)}.")
+    xs = _numbers(x, "x").tolist()
+    names = ", ".join(map(str, series))
+    chart = Chart(xlabel, ylabel, f"A chart of {ylabel} against {xlabel}: {names}.")
     for i, (name, values) in enumerate(series.items()):
         trials = [np.atleast_1d(np.array(point, float)) for point in values]
         if len(trials) != len(xs):
             raise ValueError(f"{name!r} has {len(trials)} points, but x has {len(xs)}")
         colour, marker = STYLES[i % len(STYLES)]
         low, mean, high = ([measure(t) for t in trials] for measure in (np.min, np.mean, np.max))
-        chart.axes.plot(xs, mean, color=colour, marker=marker, linewidth=2, label=name)
+        chart.axes.plot(xs, mean, color=colour, marker=marker, linewidth=2, label=str(name))
         chart.axes.fill_between(xs, low, high, color=colour, alpha=0.15, linewidth=0)
     chart.axes.set(**{f"{axis}scale": "log" for axis in "xy" if axis in log})
     if "y" not in log:
@@ -79,6 +87,7 @@ def plot(
 
 def histogram(values: Any, xlabel: str, marks: Mapping[str, float] | None = None) -> Chart:
     """How often each whole number occurs, with a labelled line at each of `marks`."""
+    values = _numbers(values, "values")
     chart = Chart(xlabel, "runs", f"A histogram of {xlabel}.")
     low, high = int(np.min(values)), int(np.max(values))
     width = (high - low) // 120 + 1
@@ -113,6 +122,8 @@ def table(header: Iterable[object], rows: Iterable[Iterable[object]]) -> Text:
             return "yes" if value else "no"
         if isinstance(value, float | int):
             return f"{value:,.2f}" if isinstance(value, float) else f"{value:,}"
+        if isinstance(value, tuple | list):
+            return ", ".join(map(str, value)) or "none"
         return "–" if value is None else str(value)
 
     lines = [[written(value) for value in row] for row in (header, *rows)]

@@ -56,6 +56,7 @@ class KTreeLab(Lab):
             "repair": checkbox("repair"),
         }
         super().__init__(controls, "")
+        self.unrepaired = PROTOCOLS["ktree"]  # what unticking repair goes back to
         self.clicked_sites: set[int] = set()
         self.requests: list[tuple[float, int]] = []
         self.faults: list[Fault] = []
@@ -66,9 +67,10 @@ class KTreeLab(Lab):
         if changed == "click":
             return
         if changed == "repair":
-            self.controls["protocol"].value = PROTOCOLS[
-                "stabilizing" if self["repair"] else "ktree"
-            ]
+            repairing = PROTOCOLS["stabilizing"]
+            self.controls["protocol"].value = repairing if self["repair"] else self.unrepaired
+        elif self["protocol"] not in ("structure", PROTOCOLS["stabilizing"]):
+            self.unrepaired = self["protocol"]
         self.controls["repair"].value = self["protocol"] is PROTOCOLS["stabilizing"]
         self.controls["K"].max = self["N"]
         self.tree = KTree(self["N"], self["K"])
@@ -140,9 +142,11 @@ class KTreeLab(Lab):
         )
         self.requests, self.faults = requests, faults
         film, self.times = traffic_film(self.sim, 0, until, clickable=True, keep=at)
-        if at is None:  # open on the last fault, or else in mid-traffic
-            at = max(
-                (strike.time for strike in self.sim.strikes), default=span / 8 * bool(self["load"])
+        if at is None:  # open on the last fault, or on the census that follows it
+            at = max((s.time for s in self.sim.strikes), default=span / 8 * bool(self["load"]))
+            at = next(
+                (m.sent for m in self.sim.messages if m.kind == "CENSUS" and m.sent >= at), at
             )
         film.at = min(bisect.bisect_left(self.times, at), len(film) - 1)
-        self.present(film)
+        idle = any(fault in self.sim.pending for fault in faults[-1:])
+        self.present(film, "There is nothing to lose yet: the next one will be lost." * idle)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from kring.common import TooBig, counted
+from kring.common import TooBig, counted, real
 from kring.views import svg
 from kring.views.picture import Picture
 from kring.views.traffic import as_simulation, colour_of, counts_chart, window
@@ -25,6 +25,7 @@ def sequence_chart(sim: Any, start: float = 0, end: float | None = None) -> Pict
     By default it shows the first 16 messages from `start`. A red bar is a critical section.
     """
     sim = as_simulation(sim)
+    start = real(start, "start")
     later = [m for m in sim.messages if m.sent >= start]
     start, end = window(sim, start, end, later[15].sent if later[16:] else sim.until)
     messages = [m for m in later if m.sent <= end]
@@ -40,8 +41,10 @@ def sequence_chart(sim: Any, start: float = 0, end: float | None = None) -> Pict
     rows: list[tuple[float, int, Any]] = [(m.sent, 2, m) for m in messages]
     rows += [(e.entered, 1, e) for e in entries if e.entered >= start]
     rows += [(e.left, 0, e) for e in entries if e.left is not None and e.left <= end]
+    strikes = [strike for strike in sim.strikes if start <= strike.time <= end]
+    rows += [(strike.time, -1, strike) for strike in strikes]
     rows.sort(key=lambda row: row[:2])
-    heights = [30 if order == 2 else 12 for _, order, _ in rows]
+    heights = [30 if order in (-1, 2) else 12 for _, order, _ in rows]
     y = {(order, id(what)): 46.0 + sum(heights[: i + 1]) for i, (_, order, what) in enumerate(rows)}
     floor = 62 + sum(heights)
 
@@ -52,6 +55,7 @@ def sequence_chart(sim: Any, start: float = 0, end: float | None = None) -> Pict
         parts += [shape((x[site], 24), 18, svg.WHITE, svg.GREY), svg.text((x[site], 24), site, 18)]
     for entry in entries:
         top, bottom = y.get((1, id(entry)), 46), y.get((0, id(entry)), floor)
+        top, bottom = sorted((top, bottom))  # a restart can end an entry as it begins
         parts.append(svg.rect((x[entry.site] - 5, top - 6, 10, bottom - top + 12), svg.RED))
     for m in messages:
         row, colour, way = y[2, id(m)], colour_of(m), 1 if x[m.target] > x[m.source] else -1
@@ -65,9 +69,16 @@ def sequence_chart(sim: Any, start: float = 0, end: float | None = None) -> Pict
             ),
             *[svg.cross((tip[0] + way * 9, row), 6)] * (m.lost is not None),
         ]
+    for strike in strikes:
+        row, width = y[-1, id(strike)] - 8, max(gap * len(sites), 340)
+        parts += [
+            svg.rect((90, row - 11, width, 22), svg.CREAM),
+            svg.text((60, row), f"{strike.time:.2f}", 14, svg.GREY, "end"),
+            svg.text((90 + width / 2, row), f"Fault: {strike.effect}", 14),
+        ]
     told = "; ".join(f"{m.source} sends {m.kind} to {m.target}" for m in messages)
-    alt = f"A sequence chart of {counted(len(messages), 'message')}: {told}."
-    return Picture(110 + gap * len(sites), floor + 8, "".join(parts), alt)
+    alt = f"A sequence chart of {counted(len(messages), 'message')}{': ' * bool(told)}{told}."
+    return Picture(110 + max(gap * len(sites), 340), floor + 8, "".join(parts), alt)
 
 
 def timeline(sim: Any, start: float = 0, end: float | None = None) -> Picture:
@@ -87,7 +98,7 @@ def timeline(sim: Any, start: float = 0, end: float | None = None) -> Picture:
     _too_many(len(bars), MAX_BARS, "waits and entries")
     dy = max(16, min(34, 290 / max(1, len(sites))))
     y = {site: 32 + dy * (i + 0.5) for i, site in enumerate(sites)}
-    axis = svg.TimeAxis((64, 62 + dy * len(sites), svg.WIDTH - 84, 56), start, end)
+    axis = svg.TimeAxis((64, 62 + dy * len(sites), svg.WIDTH - 84, 80), start, end)
 
     key = [
         (svg.rect((-10, -3, 20, 6), "#e8a317"), "waiting"),
@@ -110,5 +121,5 @@ def timeline(sim: Any, start: float = 0, end: float | None = None) -> Picture:
         box = (axis.x(begin), y[site] - height / 2, axis.x(stop) - axis.x(begin), height)
         parts.append(svg.rect(box, svg.RED if inside else "#e8a317"))
     return Picture(
-        svg.WIDTH, axis.top + 84, "".join(parts), f"A timeline of waits and entries. {sim}"
+        svg.WIDTH, axis.top + 108, "".join(parts), f"A timeline of waits and entries. {sim}"
     )

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import operator
 from collections.abc import Callable, Hashable, Iterable
 from html import escape
 from importlib import resources
@@ -99,6 +100,7 @@ class Film(Visual):
         return len(self.frames)
 
     def __getitem__(self, index: int) -> Picture:
+        index = operator.index(index)
         body = "".join(self.parts[part] for part in self.frames[index])
         return Picture(self.width, self.height, body, f"{self.alt} {self.captions[index]}")
 

@@ -1,11 +1,13 @@
 """The ring lab."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 from kring.common import one_of, whole
+from kring.ring.checker import Report
 from kring.ring.faults import Corrupt, random_faults
-from kring.ring.model import Ring
+from kring.ring.model import check_ring
 from kring.ring.runs import DAEMON_NAMES, calm_start, run
 from kring.ring.trace import Step, Trace
 from kring.ring.worst import WorstDaemon
@@ -24,8 +26,12 @@ class RingLab(Lab):
     def __init__(
         self, ring: Any, start: Any, daemon: Any, faults: int, seed: int, arrows: bool
     ) -> None:
-        given = None if isinstance(ring, Ring) else as_trace(ring)
+        given = as_trace(ring) if isinstance(ring, Trace | Report) else None
+        if daemon is None:
+            daemon = ring.daemon if isinstance(ring, Report) else "central"
+        daemon = "worst" if isinstance(daemon, WorstDaemon) else daemon  # remade for each n
         ring, start = (given.ring, given.start) if given else (ring, start)
+        check_ring(ring)
         check_drawable(ring)
         self.rings, self.worst = {ring.n: ring}, dict[int, WorstDaemon]()
         self.starts = {} if start is None else {ring.n: ring.config(start)}
@@ -51,7 +57,7 @@ class RingLab(Lab):
             "corrupts. Keys: Tab to the ring, arrows, Enter.",
         )
         self.ring = ring
-        if given:
+        if given and not faults:
             self.play(given, 0)
         else:
             self.update("")
@@ -60,7 +66,7 @@ class RingLab(Lab):
         # The worst daemon must study every configuration, so it shortens the slider for n.
         self.controls["n"].max = self.largest_worst if self["daemon"] == "worst" else self.largest
         n = self.controls["faults"].max = self["n"]
-        self.ring = self.rings.setdefault(n, self.ring.resized(n))
+        self.ring = self.rings[n] = self.rings.get(n) or self.ring.resized(n)
         start = self.starts.get(n) or calm_start(self.ring)
         faults = random_faults(self.ring, self["faults"], seed=self["seed"])
         self.carry_on(run(self.ring, start, steps=0, faults=faults, seed=self["seed"]))
@@ -89,8 +95,13 @@ class RingLab(Lab):
             rest = run(ring, past.configs[-1], steps := keep, daemon, self["seed"])
             calm = rest.legitimate_at
             keep = min(LONGEST_RUN, 2 * steps if calm is None else calm + 2 * ring.n - 2)
+        if rest.outcome == "stopped" and self["daemon"] in ("round_robin", "synchronous", "worst"):
+            loop = run(ring, past.configs[-1], daemon=daemon, seed=self["seed"])
+            rest = loop if loop.outcome == "endless" and loop.steps <= keep else rest
         script = past.history + rest.history[:keep]
-        self.play(run(ring, past.start, daemon=script, faults=past.faults), len(past.moments) - 1)
+        trace = run(ring, past.start, daemon=script, faults=past.faults)
+        trace = replace(trace, outcome="endless") if rest.outcome == "endless" else trace
+        self.play(trace, len(past.moments) - 1)
 
     def play(self, trace: Trace, frame: int) -> None:
         film = ring_film(trace, self.arrows, clickable=True)

@@ -94,7 +94,7 @@ def fork(ring: Ring, config: Any, arrows: bool = False) -> Picture:
         title_text = svg.text((w / 2, h - 18), title, 18 if len(title) < w / 10 else 12, bold=True)
         return svg.moved(x, y, drawing.whole(states, arrows=arrows) + title_text)
 
-    gap, side_by_side = 104, len(choices) == 2
+    gap, side_by_side = 108, len(choices) == 2
     width = 3 * w + 2 * gap if side_by_side else w * max(1, len(choices))
     parts = [panel((width - w) / 2, 0, config)]
     for i, move in enumerate(choices):
@@ -105,10 +105,13 @@ def fork(ring: Ring, config: Any, arrows: bool = False) -> Picture:
         else:
             x, y, middle = i * w, h + gap, (i + 0.5) * w
             ends = (width / 2 + (middle - width / 2) / 4, h), (middle, y - 30)
-        label = (middle, h / 2 - 22 if side_by_side else y - 14)
+        name = f"process {move.process}"
+        words = (
+            {h / 2 - 24: name, h / 2 + 24: "moves"} if side_by_side else {y - 14: f"{name} moves"}
+        )
         parts += [
             svg.arrow(*ends, svg.INK, 3),
-            svg.text(label, f"{move.process} moves", 18, bold=True),
+            *(svg.text((middle, row), line, 18, bold=True) for row, line in words.items()),
             panel(x, y, after(config, [move])),
         ]
     outcomes = (f" If {m.process} moves: {describe(ring, after(config, [m]))}." for m in choices)

@@ -40,7 +40,8 @@ class SpaceTime:
     def draw(self) -> str:
         cell = min(self.dx, self.dy)
         digits = cell >= (19 if self.ring.states <= 10 else 27)
-        parts = [self.bands(), self.tracks(min(3, 1.2 + cell / 6))]
+        tracks, ends = self.tracks(min(3, 1.2 + cell / 6))
+        parts = [self.bands(), tracks]
         for column, moment in enumerate(self.moments):
             r = min(cell * 0.42, 15) if digits else min(cell * 0.35, 4)
             for fault in moment.faults:
@@ -52,22 +53,15 @@ class SpaceTime:
                         self.at(column, p), r, svg.PINK if digits else svg.RED, svg.RED, 2 * digits
                     )
                 )
-            if moment.moves and len(moment.privileged) < len(self.moments[column - 1].privileged):
-                parts += [
-                    svg.diamond(self.at(column - 0.5, p), 6, svg.INK) for p in self.losers(column)
-                ]
             for p, state in enumerate(moment.config) if digits else ():
                 parts.append(svg.text(self.at(column, p), state, min(cell * 0.6, 19), svg.BLUE))
         for p in map(int, svg.ticks(0, self.ring.n - 1, int(self.height / 17), 1)):
             parts.append(svg.text((self.left - 8, self.at(0, p)[1]), p, 15, svg.INK, "end"))
-        return "".join(parts)
+        return "".join(parts) + ends
 
-    def losers(self, column: int) -> list[int]:
-        """Where privileges vanished: at the movers that woke nobody, or else at any mover."""
-        before, now = self.moments[column - 1 : column + 1]
-        woken = set(now.privileged) - set(before.privileged)
-        movers = [move.process for move in now.moves]
-        return [p for p in movers if not woken & self.ring.neighbourhood([p])] or movers[:1]
+    def outline(self, column: int) -> str:
+        box = (self.left + column * self.dx, self.top, self.dx, self.height)
+        return svg.rect(box, "none", svg.INK, 1.5)
 
     def bands(self) -> str:
         """Each process's state over time, as a shade of blue."""
@@ -86,30 +80,33 @@ class SpaceTime:
             parts.append(svg.lines(stretches, shade, round(self.dy, 1)))
         return "".join(parts) + svg.rect(self.box, "none", svg.PALE, 1)
 
-    def tracks(self, width: float) -> str:
-        """Join each privilege to the one it came from. From top to bottom, the line is dashed."""
+    def tracks(self, width: float) -> tuple[str, str]:
+        """Lines that join each privilege to the one it came from, and marks where they end."""
         solid: list[list[svg.Point]] = []
-        dashed: list[list[svg.Point]] = []
+        across: list[list[svg.Point]] = []  # between the top and the bottom
+        ends = []
         for column, (before, now) in enumerate(itertools.pairwise(self.moments)):
-            movers, held = {move.process for move in now.moves}, set(before.privileged)
-            pairs = {(p, p) for p in now.privileged if p in held}
-            for p in movers:
-                near = self.ring.neighbourhood([p]).intersection(now.privileged)
-                woken = near - (held - movers)
-                pairs |= {(p, q) for q in woken or [q for q in near if abs(q - p) == 1]}
-            for p, q in sorted(pairs):
-                segment = [self.at(column, p), self.at(column + 1, q)]
-                (solid if abs(p - q) <= 1 else dashed).append(segment)
-        return svg.lines(dashed, svg.RED, 1, dashed=True) + svg.lines(
-            solid, svg.RED, round(width, 1)
-        )
+            movers, held = {move.process for move in now.moves}, set(now.privileged)
+            woken = held - (set(before.privileged) - movers)
+            for p in before.privileged:
+                heirs = woken & self.ring.neighbourhood([p]) if p in movers else held & {p}
+                for q in sorted(heirs):
+                    segment = [self.at(column, p), self.at(column + 1, q)]
+                    (solid if abs(p - q) <= 1 else across).append(segment)
+                if movers and not heirs:
+                    ends.append(svg.diamond(self.at(column + 0.5, p), 6, svg.INK))
+        lines = svg.lines(across, svg.RED, 1, True) + svg.lines(solid, svg.RED, round(width, 1))
+        return lines, "".join(ends)
 
 
-def _diagram(ring: Ring, moments: Sequence[Moment], box: svg.Box, arrows: bool) -> str:
+def _diagram(
+    ring: Ring, moments: Sequence[Moment], box: svg.Box, arrows: bool
+) -> tuple[SpaceTime, str]:
     """The space-time diagram, over a chart of the number of privileges (or of the proof's y)."""
     left, top, width, height = box
-    diagram = SpaceTime(ring, moments, (left, top + 20, width, height - 128))
-    axis = svg.TimeAxis((left, top + height - 80, width, 56), -0.5, len(moments) - 0.5)
+    chart = 110 if arrows else 56
+    diagram = SpaceTime(ring, moments, (left, top + 20, width, height - 72 - chart))
+    axis = svg.TimeAxis((left, top + height - 24 - chart, width, chart), -0.5, len(moments) - 0.5)
     counts = [weight(arrows_of(ring, m.config)) if arrows else len(m.privileged) for m in moments]
     series = [(column - 0.5, count) for column, count in enumerate(counts)]
     columns = {moment.step: column for column, moment in reversed(list(enumerate(moments)))}
@@ -117,10 +114,10 @@ def _diagram(ring: Ring, moments: Sequence[Moment], box: svg.Box, arrows: bool) 
     marks = svg.ticks(0, moments[-1].step, int(width / 40), 1)
     key = [
         (svg.circle((0, 0), 5, svg.RED), "privilege"),
-        (svg.diamond((0, 0), 7, svg.INK), "the count drops"),
+        (svg.diamond((0, 0), 7, svg.INK), "it ends"),
     ]
     key += [(svg.square((0, 0), 7, svg.CREAM, svg.AMBER), "fault")] * any(m.faults for m in moments)
-    return "".join(
+    return diagram, "".join(
         [
             svg.text((left - 24, top + 8), "process", 14, svg.GREY, "start"),
             svg.legend((left + 44, top + 8), key),
@@ -144,8 +141,8 @@ def space_time(trace: Any, arrows: bool = False) -> Picture:
     trace = as_trace(trace)
     moments = _moments(trace)
     width = min(svg.WIDTH - 70, max(330, 44 * len(moments)))
-    height = min(42 * trace.ring.n, max(300, 6 * trace.ring.n)) + 128
-    body = _diagram(trace.ring, moments, (52, 6, width, height), arrows)
+    height = min(42 * trace.ring.n, max(300, 6 * trace.ring.n)) + 128 + 54 * arrows
+    _, body = _diagram(trace.ring, moments, (52, 6, width, height), arrows)
     return Picture(width + 70, height + 10, body, f"A space-time diagram. {trace}")
 
 
@@ -153,18 +150,18 @@ def ring_film(trace: Trace, arrows: bool = False, clickable: bool = False) -> Fi
     """The ring, frame by frame, beside the space-time diagram of the whole run."""
     ring, moments, drawing = trace.ring, _moments(trace), RingDrawing(trace.ring)
     film = Film(drawing.width + 454, drawing.height, f"The {ring.name} at work. {trace}")
-    left, top, width, height = box = (drawing.width + 44, 6, 394, drawing.height - 8)
-    fixed = [film.add(_diagram(ring, moments, box, arrows))]
+    box = (drawing.width + 44, 6, 394, drawing.height - 8)
+    diagram, backdrop = _diagram(ring, moments, box, arrows)
+    fixed = [film.add(backdrop)]
     if clickable:
         buttons = (
             svg.target(drawing.at(p), drawing.r + 3, p, f"process {p}") for p in range(ring.n)
         )
         fixed.append(film.add("".join(buttons)))
-    dx = width / len(moments)
     for column, moment in enumerate(moments):
         corrupted = [fault.process for fault in moment.faults]
         pieces = drawing.pieces(moment.config, moment.privileged, corrupted, arrows)
-        cursor = svg.rect((left + column * dx, top + 20, dx, height - 128), "none", svg.INK, 1.5)
+        cursor = diagram.outline(column)
         rows = drawing.summary(moment.config, len(moment.privileged), arrows)
         now = [film.add(cursor), film.part(drawing.middle, *rows)]
         caption = _caption(moment, moments[max(0, column - 1)])

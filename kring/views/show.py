@@ -33,7 +33,9 @@ def show(thing: Any, config: Any = None, **options: Any) -> Picture | Film:
     if isinstance(thing, KTree):
         return tree_picture(thing, **options)
     if isinstance(thing, Simulation | Verdict):
-        return traffic_film(as_simulation(thing), **options)[0]
+        film, _ = traffic_film(as_simulation(thing), **options)
+        film.at = len(film) - 1 if isinstance(thing, Verdict) else 0  # a witness ends on the flaw
+        return film
     kind = type(thing).__name__
     raise TypeError(
         f"show takes a ring, trace, report, tree, simulation or verdict, not {kind}. "

@@ -92,8 +92,8 @@ def bearing(start: Point, end: Point) -> float:
     return math.atan2(end[1] - start[1], end[0] - start[0])
 
 
-def triangle(at: Point, size: float, angle: float, fill: str, stroke: str = "") -> str:
-    return polygon((polar(at, size, angle + turn) for turn in (0, 2.45, -2.45)), fill, stroke)
+def triangle(at: Point, size: float, angle: float, fill: str) -> str:
+    return polygon((polar(at, size, angle + turn) for turn in (0, 2.45, -2.45)), fill)
 
 
 def diamond(at: Point, size: float, fill: str = RED) -> str:
@@ -151,9 +151,9 @@ class TimeAxis:
     def x(self, time: float) -> float:
         return self.left + (min(max(time, self.start), self.end) - self.start) * self.scale
 
-    def draw(self, name: str, smallest: float = 0) -> str:
+    def draw(self, name: str) -> str:
         y = self.top + self.height + 13
-        marks = ticks(self.start, self.end, int(self.width / 55), smallest)
+        marks = ticks(self.start, self.end, int(self.width / 55))
         numbers = "".join(text((self.x(time), y), f"{time:.10g}", 14, GREY) for time in marks)
         return text((self.left - 22, y), name, 14, GREY, "end") + numbers
 

@@ -68,11 +68,17 @@ def _events(sim: Simulation) -> list[Event]:
     """In order of time, with causes before their effects."""
     events: list[Event] = [(s.time, "fault", s) for s in sim.strikes]
     events += [(m.received, "arrive", m) for m in sim.messages if m.received is not None]
-    events += [(e.left, "leave", e.site) for e in sim.entries if e.left is not None]
-    events += [(gave_up, "forget", site) for site, _, gave_up in sim.abandoned]
-    waits = [(e.site, e.requested) for e in sim.entries] + list(sim.waiting.items())
-    events += [(time, "want", site) for site, time, *_ in [*waits, *sim.abandoned]]
-    events += [(e.entered, "enter", e.site) for e in sim.entries]
+    turns: list[dict[str, Any]] = [
+        *({"site": s, "want": since, "forget": end} for s, since, end in sim.abandoned),
+        *(
+            {"site": s, "want": since, "enter": at, "leave": end}
+            for s, since, at, end in sim.entries
+        ),
+        *({"site": s, "want": since} for s, since in sim.waiting.items()),
+    ]
+    for turn in sorted(turns, key=itemgetter("want")):  # turn by turn, for events at one instant
+        site = turn.pop("site")
+        events += [(time, what, site) for what, time in turn.items() if time is not None]
     events += [(m.sent, "send", m) for m in sim.messages]
     events += [(m.lost, "lose", m) for m in sim.messages if m.lost is not None]
     events += [(time, "state", (site, state)) for time, site, state in sim.changes]
@@ -119,7 +125,8 @@ class Traffic:
             (svg.circle((0, 0), 8, svg.RED), "inside"),
             (svg.triangle((0, 0), 8, 0, svg.INK), "asking"),
             (svg.diamond((0, 0), 8), "token"),
-            *[(svg.circle((0, 0), 6, svg.PURPLE), "repair")] * bool(sim.repair_messages),
+            *[(svg.circle((0, 0), 6, svg.PURPLE), "census or other repair")]
+            * bool(sim.repair_messages),
         ]
         parts = [drawing.links(), *map(drawing.site, sim.tree.sites)]
         for i, item in enumerate(key):
@@ -184,8 +191,10 @@ def traffic_film(
     """
     check_drawable(sim.tree)
     instants = [(t, list(same)) for t, same in itertools.groupby(_events(sim), itemgetter(0))]
+    start = real(start, "start", sim.until)
     times = [time for time, _ in instants if time >= start]
     usual_end = sim.until if sim.strikes or not times else times[:MAX_FRAMES][-1]
+    cut_short = end is None and times and usual_end < times[-1]
     start, end = window(sim, start, end, usual_end)
     times = [time for time in times if time <= end]
     stride = math.ceil(len(times) / MAX_FRAMES) or 1
@@ -242,4 +251,6 @@ def traffic_film(
                 root_parts.pop(who[0], None)
         if time in shown:
             shoot(time, _caption(time, events) + sampled)
+    if cut_short:
+        film.captions[-1] += " The film stops here: give start= and end= to see the rest."
     return film, frame_times

@@ -66,20 +66,23 @@ class TreeDrawing:
         steps = (self.r * 1.15 + size * (1 + 1.3 * i) for i in range(min(count, 4)))
         return "".join(svg.diamond(svg.polar(at, step, inwards), size) for step in steps)
 
-    def links(self, ring: bool = True, failed: Collection[Link] = ()) -> str:
-        def ends(links: Collection[Link], broken: bool) -> list[list[svg.Point]]:
-            return [
-                [self.place[a], self.place[b]] for a, b in links if ((a, b) in failed) == broken
-            ]
+    def links(
+        self, ring: bool = True, failed: Collection[Link] = (), dead: Collection[int] = ()
+    ) -> str:
+        """Failed links are crossed out. They, and those of `dead` sites, are dashed."""
+        trees, circle = self.tree.tree_links, self.tree.ring_links * ring
+        useless = [(a, b) for a, b in trees + circle if (a, b) in failed or a in dead or b in dead]
 
-        ring_links = self.tree.ring_links if ring else []
-        broken = ends(self.tree.tree_links + ring_links, True)
+        def ends(links: Collection[Link], leaving_out: Collection[Link] = ()) -> Any:
+            return [(self.place[a], self.place[b]) for a, b in links if (a, b) not in leaving_out]
+
+        crossed = ends([link for link in useless if link in failed])
         return (
-            svg.lines(ends(self.tree.tree_links, False), "#9aa1a9", 1.5)
-            + svg.lines(ends(ring_links, False), svg.GREY, 4)
-            + svg.lines(broken, svg.PALE, 1.5, dashed=True)
+            svg.lines(ends(trees, useless), "#9aa1a9", 1.5)
+            + svg.lines(ends(circle, useless), svg.GREY, 4)
+            + svg.lines(ends(useless), svg.PALE, 1.5, dashed=True)
             + "".join(
-                svg.cross(((a[0] + b[0]) / 2, (a[1] + b[1]) / 2), self.r * 0.35) for a, b in broken
+                svg.cross(((x + u) / 2, (y + v) / 2), self.r * 0.35) for (x, y), (u, v) in crossed
             )
         )
 
@@ -116,7 +119,7 @@ def structure(tree: KTree, stage: int, sites: Any, links: Any) -> tuple[TreeDraw
         victims = listed(cut_off, "site") if cut_off else "nobody"
         caption += f" Failed: {'; '.join(broken)}. Cut off: {victims}."
     body = [
-        drawing.links(joined, links),
+        drawing.links(joined, links, sites),
         *(drawing.tokens(root, 1) for root in tree.roots if root not in sites),
         *(drawing.site(site, looks.get(site, "")) for site in tree.sites),
         svg.legend((16, drawing.height + 12), key),
