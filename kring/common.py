@@ -101,7 +101,7 @@ class Sentences:
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """While a log grows, Python's garbage collector rereads it again and again to no purpose."""
+    """While a log or a graph grows, Python's garbage collector keeps rereading it in vain."""
     was_on = gc.isenabled()
     gc.disable()
     try:

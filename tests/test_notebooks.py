@@ -75,3 +75,11 @@ def test_nbgrader_gives_full_marks_to_the_solutions_and_none_to_an_untouched_she
         solved, untouched = (book.find_submission("kring", who) for who in ("solved", "untouched"))
         assert solved.code_score == solved.max_code_score > 40
         assert untouched.score == 0
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/reference.md"])
+def test_the_examples_in_the_docs_run(page):
+    text = (NOTEBOOKS.parent / page).read_text(encoding="utf-8")
+    examples = re.findall(r"```python\n(.*?)```", text, flags=re.DOTALL)
+    assert examples
+    exec("import kring\n" + "\n".join(examples), {})

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kring.common import TooBig, progress
+from kring.common import TooBig, collector_paused, progress
 from kring.ktree.protocol import ENTER, INSIDE, RESTING, WAITING, Protocol, Send
 
 BITS = 24  # a global state is one integer, with this many bits for each site's Local
@@ -79,7 +79,7 @@ class Interleavings:
         numbers, targets, labels, ends = {states[0]: 0}, array("i"), array("i"), array("q", [0])
         number_of, add_target, add_label = numbers.get, targets.append, labels.append
 
-        with progress("exploring", None, "states") as bar:
+        with progress("exploring", None, "states") as bar, collector_paused():
             for state in states:
                 for shift, known in options:
                     for label, change, deliveries in known[state >> shift & MASK]:

@@ -76,7 +76,7 @@ def _title(moment: Moment) -> str:
     if moment.faults:
         return counted(len(moment.faults), "fault")
     if len(moment.moves) == 1:
-        return f"step {moment.step}: {moment.moves[0].process} moved"
+        return f"process {moment.moves[0].process} has moved"
     return f"step {moment.step}" if moment.step else "start"
 
 

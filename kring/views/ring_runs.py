@@ -112,10 +112,10 @@ def _diagram(
     columns = {moment.step: column for column, moment in reversed(list(enumerate(moments)))}
     below = top + height - 11
     marks = svg.ticks(0, moments[-1].step, int(width / 40), 1)
-    key = [
-        (svg.circle((0, 0), 5, svg.RED), "privilege"),
-        (svg.diamond((0, 0), 7, svg.INK), "it ends"),
-    ]
+    key = [(svg.circle((0, 0), 5, svg.RED), "privilege")]
+    key += [(svg.diamond((0, 0), 7, svg.INK), "it ends")] * any(
+        len(moment.privileged) != 1 for moment in moments
+    )
     key += [(svg.square((0, 0), 7, svg.CREAM, svg.AMBER), "fault")] * any(m.faults for m in moments)
     return diagram, "".join(
         [

@@ -120,7 +120,7 @@ def legend(at: Point, items: Iterable[tuple[str, str]], size: float = 14) -> str
     x, parts = at[0], []
     for glyph, meaning in items:
         parts += [moved(x + 10, at[1], glyph), text((x + 26, at[1]), meaning, size, GREY, "start")]
-        x += 42 + len(meaning) * size * 0.48
+        x += 42 + len(meaning) * size * 0.52
     return "".join(parts)
 
 
