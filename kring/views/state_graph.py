@@ -25,7 +25,7 @@ def _ovals(graph: Any) -> list[list[tuple[Config, float]]]:
     cycles = list(nx.dfs_preorder_nodes(nx.DiGraph(e for e in calm.edges if e[0] in cycling)))
     turn = {node: i / len(cycles) for i, node in enumerate(cycles)}
     for layer in list(nx.bfs_layers(graph.reverse(copy=False), cycles))[1:]:
-        for node in layer:  # near the nodes that it leads to
+        for node in sorted(layer):  # near the nodes that it leads to
             pull = sum(cmath.rect(1, math.tau * turn[n]) for n in graph[node] if n in turn)
             turn[node] = round(cmath.phase(pull + 1e-6) / math.tau, 4) % 1
     ovals: dict[float, list[tuple[Config, float]]] = {}
