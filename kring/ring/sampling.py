@@ -1,5 +1,7 @@
 """Thousands of random recoveries side by side, for rings too big to check exhaustively."""
 
+from typing import Any
+
 import numpy as np
 from numpy import ndarray as Array
 
@@ -50,15 +52,20 @@ def sample(
 
 
 def _calm_configs(ring: Ring) -> Array:
-    """Whole laps of a legitimate run: the privilege has a period of n or 2n-2 steps."""
-    trace = run(ring, steps=min(2 * ring.n * (ring.n - 1), 4 * ring.n + 2_000))
+    """The configurations of a legitimate run, over whole round trips of the privilege."""
+    trips = min(ring.n, max(1, 2_000 // ring.n))
+    trace = run(ring, steps=trips * (2 * ring.n - 2))
     if trace.legitimate_at != 0:
         raise ValueError("faults= needs a ring with a legitimate run: see what kring.verify says")
-    return np.array(trace.configs[1:], np.int8)
+    config, configs = np.array(trace.start), np.empty((trace.steps, ring.n), np.int8)
+    for row, (move,) in zip(configs, trace.history):
+        config[move.process] = move.state
+        row[:] = config
+    return configs
 
 
 def _recover(
-    ring: Ring, starts: Array, rng: np.random.Generator, max_steps: int, bar: object
+    ring: Ring, starts: Array, rng: np.random.Generator, max_steps: int, bar: Any
 ) -> Array:
     """Step every run at once. A step costs the same whatever n is.
 
@@ -78,9 +85,8 @@ def _recover(
     first_change = change[:, 0].copy()
 
     role_of = np.array([0, *[1] * (n - 2), 2])
-    view = ((role_of * k + np.roll(starts, 1, axis=1)) * k + starts) * k + np.roll(
-        starts, -1, axis=1
-    )
+    lefts, rights = np.roll(starts, 1, axis=1), np.roll(starts, -1, axis=1)
+    view = ((role_of * k + lefts) * k + starts) * k + rights
     privileged = enabled[view]
     view = view.astype(np.int32).ravel()
     base = np.arange(runs) * n
@@ -98,7 +104,7 @@ def _recover(
                 raise ValueError(f"a run deadlocked in {ring.text(stuck)}: nobody is privileged")
             going = count > 1
             steps[base[~going] // n] = step
-            bar.update(len(base) - going.sum())  # type: ignore[attr-defined]
+            bar.update(len(base) - going.sum())
             base, count = base[going], count[going]
             if not len(base):
                 return steps
@@ -123,7 +129,7 @@ def _recover(
             edge, slot = base.take(flipped) + size - 1, slot_of.take(cell)
             other = pool.take(edge)
             pool[slot], pool[edge], slot_of[other], slot_of[cell] = other, cell, slot, edge
-            count[flipped] = size - ~gained
+            count[flipped] = np.where(gained, size, size - 1)
     raise ValueError(
         f"a run was still not legitimate after {max_steps:,} steps. It may never be: try "
         "kring.verify on a smaller ring, or raise max_steps=."
