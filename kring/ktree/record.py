@@ -82,10 +82,17 @@ class Simulation(Sentences):
             messages.append(Message(source, target, kind, sent, received, data, repair, lost))
         return messages
 
+    @property
+    def waits(self) -> list[tuple[int, float, float]]:
+        """(site, from, to) for every wait. One that is unserved at the end lasts for ever."""
+        served = [(entry.site, entry.requested, entry.entered) for entry in self.entries]
+        unserved = [(site, since, math.inf) for site, since in self.waiting.items()]
+        return served + unserved + self.abandoned
+
     def _per_entry(self, amount: float) -> float:
         return amount / len(self.raw_entries) if self.raw_entries else float("nan")
 
-    @property
+    @cached_property
     def repair_messages(self) -> int:
         return sum(message[-1] for message in self.raw_messages)
 
@@ -121,7 +128,7 @@ class Simulation(Sentences):
         """How many sites are inside."""
         return _timeline(self._occupancy())
 
-    @property
+    @cached_property
     def violations(self) -> list[tuple[float, float]]:
         """Each stretch of time (from, to) during which more than K sites were inside."""
         over = _timeline_of((time, inside > self.tree.k) for time, inside in self.occupants)
@@ -151,8 +158,7 @@ class Simulation(Sentences):
 
     def _last_stall(self) -> float:
         """When a site last waited beside a free resource, with no message under way."""
-        waits: list[Any] = [e[1:3] for e in self.entries] + [wait[1:] for wait in self.abandoned]
-        waits += [(since, math.inf) for since in self.waiting.values()]
+        waits: list[Any] = [wait[1:] for wait in self.waits]
         trips: list[Any] = [
             (m.sent, m.received if m.lost is None else m.lost) for m in self.messages
         ]

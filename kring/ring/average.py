@@ -63,9 +63,9 @@ def expected_moves(ring: Ring, limit: int = LIMIT) -> Expectation:
 
     # A closed group of configurations that is not legitimate is a trap: the time is infinite.
     _, group = csgraph.connected_components(step, connection="strong")
-    leaves = np.repeat(group, np.diff(step.indptr)) != group[step.indices]
+    origin = np.repeat(group, np.diff(step.indptr))  # the group that each move starts in
     has_exit = np.zeros(group.max() + 1, bool)
-    has_exit[np.repeat(group, np.diff(step.indptr))[leaves]] = True
+    has_exit[origin[origin != group[step.indices]]] = True
     trapped = ~has_exit[group] & (privileges != 1)
     if trapped.any():
         return Expectation(ring, np.inf, np.inf, space.config(int(trapped.argmax())))

@@ -121,11 +121,7 @@ def _cycle(ring: Ring, config: Config, choose: Callable[[Config], Step]) -> Trac
 def _neglect(worst: WorstDaemon) -> tuple[int, Trace] | None:
     """A process that some endless legitimate run leaves out, and that run."""
     ring, space, codes = worst.ring, worst.space, worst.legitimate
-    stays = np.isin(worst.calm_steps[1], codes, kind="sort")
-    sources, targets = (
-        worst.calm_steps[0][stays],
-        np.searchsorted(codes, worst.calm_steps[1][stays]),
-    )
+    sources, targets = worst.calm_steps
 
     # Bit p of avoids[i]: as far as we know yet, a run from codes[i] can do without process p.
     avoids = np.zeros(len(codes), np.int64)

@@ -15,6 +15,7 @@ from kring.ring.worst import WorstDaemon
 
 MAX_STEPS = 1_000_000
 DAEMON_NAMES = (*DAEMONS, "worst")
+PREDICTABLE = ("round_robin", "synchronous", "worst")  # the daemons that leave nothing to chance
 
 
 def patience(ring: Ring) -> int:
@@ -51,7 +52,7 @@ def run(
     if isinstance(daemon, str):
         name = one_of(daemon, "daemon", DAEMON_NAMES)
         choose = WorstDaemon(ring) if name == "worst" else DAEMONS[name](dice)
-        repeats = name not in ("central", "distributed")
+        repeats = name in PREDICTABLE
     elif isinstance(daemon, WorstDaemon) and not daemon.ring.same_as(ring):
         raise ValueError(f"that WorstDaemon studied another ring, {daemon.ring!r}: make a new one")
     elif callable(daemon):

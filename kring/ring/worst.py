@@ -8,7 +8,7 @@ from numpy import ndarray as Array
 
 from kring.common import one_of, progress
 from kring.ring import steps
-from kring.ring.model import Ring, after, check_ring
+from kring.ring.model import Ring, after
 from kring.ring.space import Space
 from kring.ring.trace import Step
 
@@ -26,7 +26,6 @@ class WorstDaemon:
     """
 
     def __init__(self, ring: Ring, daemon: str = "central", limit: int | None = None) -> None:
-        check_ring(ring)
         self.ring = ring
         self.daemon = one_of(daemon, "daemon", steps.CHECKED_DAEMONS)
         self.limit = LIMITS[self.daemon] if limit is None else limit
@@ -44,10 +43,11 @@ class WorstDaemon:
             rows.append(row + done)
             targets.append(target)
             done += len(codes)
-        self.calm_steps = np.concatenate(rows), np.concatenate(targets)
-        self.leaks = self.legitimate[
-            self.calm_steps[0][~np.isin(self.calm_steps[1], self.legitimate, kind="sort")]
-        ]
+        row, target = np.concatenate(rows), np.concatenate(targets)
+        stays = np.isin(target, self.legitimate, kind="sort")
+        self.leaks = self.legitimate[row[~stays]]
+        # Moves from one legitimate code to another, as indices into `legitimate`.
+        self.calm_steps = row[stays], np.searchsorted(self.legitimate, target[stays])
         self.movers = steps.groups(ring.n, self.daemon, closed=not len(self.leaks))
 
     @cached_property

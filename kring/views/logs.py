@@ -86,9 +86,7 @@ def timeline(sim: Any, start: float = 0, end: float | None = None) -> Picture:
     sim = as_simulation(sim)
     busy_until = max((e.left or sim.until for e in sim.entries), default=sim.until)
     start, end = window(sim, start, end, sim.until if sim.waiting or sim.strikes else busy_until)
-    bars = [(e.site, e.requested, e.entered, False) for e in sim.entries]
-    bars += [(site, since, sim.until, False) for site, since in sim.waiting.items()]
-    bars += [(site, since, end, False) for site, since, end in sim.abandoned]
+    bars = [(site, since, min(stop, sim.until), False) for site, since, stop in sim.waits]
     bars += [
         (e.site, e.entered, sim.until if e.left is None else e.left, True) for e in sim.entries
     ]

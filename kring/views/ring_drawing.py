@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
-from kring.common import TooBig
+from kring.common import TooBig, counted
 from kring.ring.model import Config, Ring
 from kring.ring.proof import arrows as arrows_of
 from kring.ring.proof import weight
@@ -24,12 +24,13 @@ def check_drawable(ring: Ring) -> None:
 @lru_cache(maxsize=32)
 def _headings(ring: Ring) -> dict[tuple[str, str], int]:
     """Which way each (role, rule) passes the privilege in a legitimate run: +1 right, -1 left."""
-    moments = run(ring.resized(5), steps=20).moments
+    small = ring.resized(5)
+    moments = run(small, steps=20).moments
     votes: Counter[tuple[str, str]] = Counter()
     for before, now in zip(moments, moments[1:]):
         if len(before.privileged) == len(now.privileged) == 1:
             process, rule, _ = now.moves[0]
-            role = ring.resized(5).roles[process].name
+            role = small.roles[process].name
             votes[role, rule] += {1: 1, 4: -1}.get((now.privileged[0] - process) % 5, 0)
     return {key: (vote > 0) - (vote < 0) for key, vote in votes.items()}
 
@@ -114,7 +115,7 @@ class RingDrawing:
                 yield self.link, p, sign
 
     def summary(self, config: Config, count: int, arrows: bool) -> list[str]:
-        rows = [f"{count} privilege{'s' * (count != 1)}"]
+        rows = [counted(count, "privilege")]
         return rows + [f"y = {weight(arrows_of(self.ring, config))}"] if arrows else rows
 
     def whole(self, config: Config, corrupted: Sequence[int] = (), arrows: bool = False) -> str:

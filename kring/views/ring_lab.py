@@ -8,7 +8,7 @@ from kring.common import one_of, whole
 from kring.ring.checker import Report
 from kring.ring.faults import Corrupt, random_faults
 from kring.ring.model import check_ring
-from kring.ring.runs import DAEMON_NAMES, calm_start, run
+from kring.ring.runs import DAEMON_NAMES, PREDICTABLE, calm_start, run
 from kring.ring.trace import Step, Trace
 from kring.ring.worst import WorstDaemon
 from kring.views.lab import Lab, menu, slider
@@ -95,7 +95,7 @@ class RingLab(Lab):
             rest = run(ring, past.configs[-1], steps := keep, daemon, self["seed"])
             calm = rest.legitimate_at
             keep = min(LONGEST_RUN, 2 * steps if calm is None else calm + 2 * ring.n - 2)
-        if rest.outcome == "stopped" and self["daemon"] in ("round_robin", "synchronous", "worst"):
+        if rest.outcome == "stopped" and self["daemon"] in PREDICTABLE:
             loop = run(ring, past.configs[-1], daemon=daemon, seed=self["seed"])
             rest = loop if loop.outcome == "endless" and loop.steps <= keep else rest
         script = past.history + rest.history[:keep]
