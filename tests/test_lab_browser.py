@@ -12,6 +12,7 @@ from test_effort import SLOW_WORK
 LAB = "kring.ring_lab(kring.three_state(5), '02220')"
 FILM = "kring.show(kring.run(kring.three_state(5), '12222', steps=8))"
 NOTEBOOK = "jupyterapp.shell.currentWidget"
+BUSY_UNTIL = "import os, time\nwhile not os.path.exists({!r}): time.sleep(0.05)"
 
 
 @pytest.fixture
@@ -165,6 +166,49 @@ def test_sliders_are_long_show_their_own_value_and_reach_their_end(page, server)
     expect(process(page, 30)).to_be_attached()
     browser.slider(page, "faults").press("End")
     says(page, "A fault corrupts processes .* and 26 more")
+
+
+def test_a_slider_shows_its_films_while_the_kernel_is_busy_and_the_kernel_then_agrees(page, server):
+    open_lab(page, server, "lab = kring.ring_lab(kring.three_state(5), faults=0)\nlab")
+    circles, n = page.locator(".kring-lab [data-target]"), browser.slider(page, "n")
+    page.evaluate(
+        f"""() => {NOTEBOOK}.sessionContext.session.kernel.iopubMessage.connect((_, message) => {{
+          const {{ slider, position }} = message.content.data?.content ?? {{}};
+          if (slider) (window.sent ??= []).push(slider + position);
+        }})"""
+    )
+
+    def execute(code):
+        kernel = f"{NOTEBOOK}.sessionContext.session.kernel"
+        page.evaluate(
+            f"(code) => {{ window.ran = {kernel}.requestExecute({{ code }}).done }}", code
+        )
+
+    def wait_for_films(*names):
+        page.wait_for_function("names => names.every(n => window.sent?.includes(n))", arg=names)
+
+    n.focus()
+    wait_for_films("n6", "n7")
+    execute(BUSY_UNTIL.format("go on"))
+    n.press("ArrowRight")
+    n.press("ArrowRight")
+    expect(circles).to_have_count(7)
+    button(page, "Next").click()
+    (server[1] / "go on").touch()
+    expect(page.locator(".kring-warning")).to_be_hidden()
+    execute("pass")
+    page.evaluate("ran.then(() => 0)")
+    says(page, "Step 1")  # the kernel's own films for 6 and 7 have not taken the picture back
+
+    # Films that were made before another control moved must not be shown after it.
+    execute("lab.controls['faults'].value = 1\n" + BUSY_UNTIL.format("go on again"))
+    says(page, "A fault corrupts")
+    n.press("ArrowLeft")
+    expect(page.locator(".kring-warning")).to_contain_text("not answering")
+    expect(circles).to_have_count(7)
+    (server[1] / "go on again").touch()
+    expect(circles).to_have_count(6)
+    says(page, "A fault corrupts")
 
 
 def test_a_double_click_counts_once(page, server):

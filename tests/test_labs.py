@@ -232,25 +232,23 @@ def test_a_slip_in_a_students_function_puts_the_controls_back():
     assert_in_accord(lab)
 
 
-def test_the_neighbouring_sizes_are_built_while_the_student_looks():
-    built = []
-
+def test_looking_ahead_keeps_quiet_about_a_slip_and_never_calls_a_students_daemon():
     def fussy(graph):
-        built.append(len(graph))
         assert len(graph) != 4
         return rumour(graph)
 
     lab = kring.graph_lab(fussy, "path", 5)
-    before = on_show(lab)
-    lab.player._handle_custom_msg("painted", [])
-    assert sorted(built) == [4, 5, 6] and on_show(lab) == before
-    choose(lab, n=6)
-    assert sorted(built) == [4, 5, 6] and lab.algorithm.n == 6
+    assert lab.film_ahead("n", 4) is None and lab.film_ahead("n", 6)
+    assert lab["n"] == 5 and not lab.note
+    calls = []
+    lab = kring.ring_lab(daemon=lambda config, privileged: calls.append(config) or privileged[0])
+    calls.clear()
+    assert lab.film_ahead("seed", 1) is None and not calls
 
 
 def test_a_click_on_a_picture_that_has_been_replaced_is_dropped():
     lab = kring.ring_lab(three_state(20))
-    serial = json.loads(lab.player.film)["serial"]
+    serial = lab.player.cue["serial"]
     choose(lab, n=3)
     lab.player._handle_custom_msg({"target": 19, "frame": 30, "serial": serial}, [])
     assert lab.undo.disabled and not lab.note

@@ -16,7 +16,8 @@ function mendEndKey(event) {
 function render({ model, el }) {
   el.innerHTML = `<p class="kring-warning" role="alert"></p><kring-player></kring-player>`;
   const [warning, player] = el.children;
-  let lab, asking, doubting, resting;
+  const ahead = new FilmsAhead(model, (film) => player.load(film));
+  let lab, asking, doubting;
 
   const answered = () => {
     clearTimeout(doubting);
@@ -24,7 +25,7 @@ function render({ model, el }) {
   };
   const load = () => {
     answered();
-    player.load(model.get("film"));
+    if (ahead.isNews(model.get("cue"), model.get("film"))) player.load(model.get("film"));
   };
   // Ask only once the hand has come to rest, so as not to slow the sliders.
   const askSoon = () => {
@@ -43,12 +44,8 @@ function render({ model, el }) {
     lab?.querySelector(".kring-controls").setAttribute("inert", "");
   };
 
-  player.onpick = (pick) => model.send({ ...pick, serial: player.film.serial });
-  model.on("change:film", () => {
-    load();
-    clearTimeout(resting);
-    resting = setTimeout(() => model.send("painted"), 40); // unless a drag brings the next film first
-  });
+  player.onpick = (pick) => model.send({ ...pick, serial: model.get("cue").serial });
+  model.on("change:cue", load);
   model.on("msg:custom", answered);
   model.on("comm_live_update", disconnect);
   load();
@@ -58,6 +55,7 @@ function render({ model, el }) {
     if (!(lab = el.closest(".kring-lab"))) return;
     placed.disconnect();
     player.contain?.(lab); // a film saved by an earlier release may have defined the player
+    ahead.watch(lab);
     lab.addEventListener("keydown", mendEndKey, true);
     for (const type of ["pointerup", "keydown", "change"]) lab.addEventListener(type, askSoon, true);
   });

@@ -1,7 +1,7 @@
 """What the labs share: ipywidgets controls above a player."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Sequence
+from copy import copy
 from functools import partial
 from typing import Any
 
@@ -27,8 +27,15 @@ class Player(anywidget.AnyWidget):
     """Connects a <kring-player> to the kernel: films go out, and clicks come back."""
 
     film = traitlets.Unicode().tag(sync=True)
-    _esm = PLAYER_JS + asset("lab.js")
+    cue: Any = traitlets.Dict({"serial": 0}).tag(sync=True)
+    _esm = PLAYER_JS + asset("ahead.js") + asset("lab.js")
     _css = asset("lab.css")
+
+    def show(self, film: str, moved: str, position: int | None) -> None:
+        """The cue numbers the film, and says which control's move it answers."""
+        with self.hold_sync():
+            self.film = film
+            self.cue = {"serial": self.cue["serial"] + 1, "moved": moved, "position": position}
 
 
 def slider(name: str, value: int, low: int, high: int) -> ipywidgets.IntSlider:
@@ -47,25 +54,40 @@ def checkbox(name: str) -> ipywidgets.Checkbox:
     return ipywidgets.Checkbox(description=name, indent=False)
 
 
+def _position(control: ipywidgets.ValueWidget) -> Any:
+    """The browser knows a choice among options only by its index."""
+    return control.index if control.has_trait("options") else control.value
+
+
+def _value_at(control: ipywidgets.ValueWidget, position: int) -> object:
+    return control.options[position] if control.has_trait("options") else position
+
+
 class Lab(ipywidgets.VBox):
     """`controls` maps names to widgets, and `film` is what the player holds now.
 
-    `wanted` has the values that the student last chose. A control may have to show another for a
-    while, as K does when N is small, and should then go back to the wanted one.
+    `wanted` has the values that the student last chose, and `settings` those in force. They differ
+    while a choice cannot apply, as a large K when N is small.
+
+    A subclass keeps to plain attributes, and ends with `present`, which alone touches the widgets.
+    So whatever it does can be taken back: after an error, or after a look ahead.
     """
 
     film: Film
 
     def __init__(self, controls: dict[str, ipywidgets.ValueWidget], hint: str) -> None:
         self.controls, self.player = controls, Player()
-        self.hint = ipywidgets.HTML(hint).add_class("kring-hint")
         self.undo = ipywidgets.Button(description="Undo my last click")
+        self._hint = ipywidgets.HTML().add_class("kring-hint")
         self.wanted = {name: control.value for name, control in controls.items()}
-        self.note = ""
-        self._adjusting = False
-        self._serial = 0  # of the film on show
+        self.settings = self.wanted.copy()
+        self.limits: dict[str, int] = {}  # the ends of sliders that follow another control
+        self.hidden: set[str] = set()
+        self.hint, self.note, self.can_undo = hint, "", False
+        self._presenting = self._looking_ahead = False
+        self._moving = ""  # the control that the next film answers, if any
         panel = ipywidgets.Box([*controls.values(), self.undo]).add_class("kring-controls")
-        super().__init__([panel, self.player, self.hint])
+        super().__init__([panel, self.player, self._hint])
         self.add_class("kring-lab")
         for name, control in controls.items():
             control.observe(partial(self._changed, name), "value")
@@ -73,7 +95,7 @@ class Lab(ipywidgets.VBox):
         self.undo.on_click(lambda _: self._attempt(self.undo_click))
 
     def __getitem__(self, name: str) -> Any:
-        return self.controls[name].value
+        return self.settings[name]
 
     def update(self, changed: str) -> None:
         """Make a new film, after the control called `changed` has moved."""
@@ -85,75 +107,94 @@ class Lab(ipywidgets.VBox):
     def undo_click(self) -> None:
         raise NotImplementedError
 
-    def prepare(self) -> None:
-        """While the student looks at the picture, work out what the next one may need."""
+    def repeatable(self) -> bool:
+        """Do the same settings always give the same film?"""
+        return True
 
     def limit(self, name: str, high: int) -> None:
         """End a slider at `high`, and put it as near to its wanted value as that allows."""
-        self.controls[name].max = high
-        self.controls[name].value = min(self.wanted[name], high)
+        self.limits[name], self.settings[name] = high, min(self.wanted[name], high)
 
     def present(self, film: Film, note: str = "") -> None:
-        """Show `film`. A note takes the place of its first caption."""
+        """Show `film` and the settings. A note takes the place of its first caption."""
         self.film, self.note = film, note
-        self._remember_controls()
-        self._serial += 1
-        self.player.film = film.json(note=note, serial=self._serial)
-
-    @contextmanager
-    def adjusting(self) -> Iterator[None]:
-        """Within this, the lab can move its own controls without setting off more updates."""
-        before, self._adjusting = self._adjusting, True
+        if self._looking_ahead:
+            return
+        position = _position(self.controls[self._moving]) if self._moving else None
+        self.player.show(film.json(note=note), self._moving, position)
+        self._presenting = True
         try:
-            yield
+            self._set_controls()
         finally:
-            self._adjusting = before
+            self._presenting = False
 
-    def _changed(self, name: str, _change: object) -> None:
-        if not self._adjusting:
-            self._attempt(partial(self._choose, name))
+    def _set_controls(self) -> None:
+        for name, control in self.controls.items():
+            with control.hold_sync():
+                if name in self.limits:
+                    control.max = self.limits[name]
+                control.value = self[name]
+            control.layout.display = "none" if name in self.hidden else None
+        self._hint.value, self.undo.disabled = self.hint, not self.can_undo
 
-    def _choose(self, name: str) -> None:
-        self.wanted[name] = self[name]
+    def film_ahead(self, name: str, position: int) -> str | None:
+        """What the player would get if the slider `name` went to `position`. Nothing changes."""
+        if not self.repeatable():
+            return None
+        before, self._looking_ahead = self._memento(), True
+        try:
+            with collector_paused():
+                self._choose(name, _value_at(self.controls[name], position))
+            return self.film.json(note=self.note)
+        except Exception:  # the student will hear of it on getting that far
+            return None
+        finally:
+            self._looking_ahead = False
+            self.__dict__.update(before)
+
+    def _changed(self, name: str, change: Any) -> None:
+        if not self._presenting:
+            self._attempt(partial(self._choose, name, change.new), name)
+
+    def _choose(self, name: str, value: object) -> None:
+        self.wanted[name] = self.settings[name] = value
         self.update(name)
 
     def _heard(self, _player: Player, message: Any, _buffers: object) -> None:
         if message == "anybody there?":
             self.player.send("here")
-        elif message == "painted":
-            with suppress(Exception):  # the student will hear of it on getting that far
-                self.prepare()
-        elif message.pop("serial") == self._serial:  # else its picture has since been replaced
+        elif "slider" in message:
+            film = self.film_ahead(message["slider"], message["position"])
+            self.player.send({**message, "film": film})
+        elif message.pop("serial") == self.player.cue["serial"]:  # else its picture has gone
             self.film.at = message["frame"]
             self._attempt(partial(self.click, **message))
 
-    def _attempt(self, action: Callable[[], None]) -> None:
+    def _attempt(self, action: Callable[[], None], moving: str = "") -> None:
         """If `action` fails, put the controls back and say why: Jupyter hides such errors."""
-        with collector_paused(), self.adjusting(), ExitStack() as after_the_film:
-            for control in self.controls.values():
-                after_the_film.enter_context(control.hold_sync())
-            try:
+        before, self._moving = self._memento(), moving
+        try:
+            with collector_paused():
                 action()
-            except TooBig as refusal:
-                self._go_back(f"That is too big: {refusal}")
-            except Exception as error:
-                self._go_back(f"{type(error).__name__}: {error}")
-                raise
-            self._remember_controls()
+        except TooBig as refusal:
+            self._go_back(before, f"That is too big: {refusal}")
+        except Exception as error:
+            self._go_back(before, f"{type(error).__name__}: {error}")
+            raise
+        finally:
+            self._moving = ""
 
-    def _remember_controls(self) -> None:
-        self._wishes = self.wanted.copy()
-        self._settings = [
-            (control, trait, getattr(control, trait))
-            for control in self.controls.values()
-            for trait in ("options", "max", "value")  # a value must come after its range
-            if control.has_trait(trait)
-        ]
+    def _memento(self) -> dict[str, object]:
+        """The public attributes as they are now."""
+        return {
+            name: copy(value) if isinstance(value, dict | list | set) else value
+            for name, value in vars(self).items()
+            if not name.startswith("_")
+        }
 
-    def _go_back(self, reason: str) -> None:
-        self.wanted = self._wishes
-        for control, trait, setting in self._settings:
-            setattr(control, trait, setting)
+    def _go_back(self, before: dict[str, object], reason: str) -> None:
+        self.__dict__.update(before)
+        self._moving = ""
         self.present(self.film, reason)
 
     def __repr__(self) -> str:

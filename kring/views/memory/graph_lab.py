@@ -49,11 +49,9 @@ class GraphLab(AlgorithmLab):
             "graph": menu("graph", list(shapes.items()), shapes[kind]),
             "n": slider("n", n, SMALLEST, largest or n),
         }
-        for picker in pickers.values():
-            picker.layout.display = "none" if ready_made else None
         self.made = cache(_made)
         home = self.made(maker, shapes[kind], n if largest else 0)
-        super().__init__(pickers, home, given, **settings)
+        super().__init__(pickers, home, given, fixed=pickers if ready_made else (), **settings)
 
     def build(self, n: int) -> Algorithm:
         return self.made(self["algorithm"], self["graph"], n if self.largest() else 0)

@@ -1,7 +1,7 @@
 """What the ring lab and the graph lab share: a start, faults, a daemon, and clicks."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache, partial
 from typing import Any
 
@@ -48,6 +48,7 @@ class AlgorithmLab(Lab):
 
     A subclass brings the controls that pick the algorithm, one of which is "n", and `build`.
     The algorithm that they pick at first is the *home*: named starts and a given run belong to it.
+    The pickers named in `fixed` are not shown.
     """
 
     def __init__(
@@ -61,11 +62,11 @@ class AlgorithmLab(Lab):
         faults: int | None,
         seed: int,
         arrows: bool = False,
+        fixed: Iterable[str] = (),
     ) -> None:
         self.home, self.arrows = home, arrows
         self.home_picks = {name: control.value for name, control in pickers.items()}
         self.calm_start = cache(partial(calm_start, wait=LONGEST_RUN))
-        self.rehearse = cache(self._rehearse)
         self.worst_daemon = cache(quick_worst_daemon)
         self.recorded = as_trace(given) if isinstance(given, Trace | Report) else None
         self.recorded_under = daemon_behind(given)
@@ -88,8 +89,8 @@ class AlgorithmLab(Lab):
         }
         super().__init__(controls, HINT)
         self.first_seed, self.wanted["daemon"] = seed, None if daemon is None else first
-        with self.adjusting():
-            self.update("")
+        self.hidden = set(fixed)
+        self.update("")
 
     def build(self, n: int) -> Algorithm:
         """What the menus pick, at size `n`. The same settings must give the same object."""
@@ -103,32 +104,21 @@ class AlgorithmLab(Lab):
         going_home = changed in ("", "start") and self["start"] in self.starts
         if going_home:
             self.wanted |= self.home_picks
-            for name, value in self.home_picks.items():
-                self.controls[name].value = value
+            self.settings |= self.home_picks
         if largest := self.largest():
             self.limit("n", self.largest_for_daemon(largest))
         algorithm = self.build(self["n"])
         if going_home and algorithm is not self.home:
             raise TooBig(f"in a lab the worst daemon can study {self['n']} of these processes")
         self.limit("faults", len(corruptible(algorithm)))
-        self.controls["daemon"].value = self.wanted["daemon"] or self.usual_daemon(algorithm)
+        self.settings["daemon"] = self.wanted["daemon"] or self.usual_daemon(algorithm)
         away = self.wanted["start"] in self.starts and algorithm is not self.home
-        self.controls["start"].value = CALM if away else self.wanted["start"]
+        self.settings["start"] = CALM if away else self.wanted["start"]
+        self.hidden = self.hidden - {"n"} if largest else self.hidden | {"n"}
         self.show(algorithm, self.stories[algorithm, self["start"]])
-        self.controls["n"].layout.display = None if largest else "none"
 
-    def prepare(self) -> None:
-        for n in (self["n"] + 1, self["n"] - 1):
-            if SMALLEST <= n <= self.controls["n"].max:
-                self.rehearse(self.build(n))
-
-    def _rehearse(self, algorithm: Algorithm) -> None:
-        """A new size needs its calm start and the pieces of its drawing, which are then kept."""
-        faults = min(self["faults"], len(corruptible(algorithm)))
-        trace = run(algorithm, self.calm_start(algorithm), 0, seed=self["seed"], faults=faults)
-        if isinstance(self["daemon"], str):  # a student's own daemon may keep count of its calls
-            trace = joined(trace, self.future(algorithm, trace.configs[-1]))
-        run_film(trace, self.arrows)
+    def repeatable(self) -> bool:
+        return isinstance(self["daemon"], str)  # a student's own daemon may keep count of its calls
 
     def click(self, target: int, frame: int, shift: bool = False) -> None:
         """Keep the run up to `frame`, add the click, and let the daemon take it from there."""
@@ -170,7 +160,7 @@ class AlgorithmLab(Lab):
             film.captions[-1] += " The lab follows a run no further."
         self.algorithm, self.trace, self.deeds = algorithm, trace, deeds
         self.stories[algorithm, self["start"]] = stories
-        self.undo.disabled = not stories
+        self.can_undo = bool(stories)
         self.present(film)
 
     def remarks(self, trace: Trace) -> str:

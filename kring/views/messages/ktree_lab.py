@@ -97,8 +97,7 @@ class KTreeLab(Lab):
         self.by_repair: dict[bool, type[Protocol]] = {False: KTreeProtocol, True: Stabilizing}
         self.toggles: list[tuple[Part, bool]] = []  # in the structure: what, and is it failed?
         self.clicks: list[Click] = []  # in runs
-        with self.adjusting():
-            self.update("")
+        self.update("")
 
     @property
     def tree(self) -> KTree:
@@ -112,20 +111,17 @@ class KTreeLab(Lab):
         if changed == "click":
             return
         if changed == "repair":
-            self.controls["protocol"].value = self.by_repair[self["repair"]]
-        if changed == "N":
-            self.limit("K", self["N"])
-        self.controls["repair"].value = self.running and issubclass(self["protocol"], Stabilizing)
+            self.settings["protocol"] = self.by_repair[self["repair"]]
+        self.limit("K", self["N"])
+        self.settings["repair"] = self.running and issubclass(self["protocol"], Stabilizing)
+        self.hidden = {"stage"} if self.running else {"load", "click", "repair"}
+        what = "a site to act on it" if self.running else "a site or a link to fail it, or mend it"
+        self.hint = f"Click {what}. Keys: Tab to the picture, arrows, Enter."
         if self.running:
-            self.show_run(self.clicks)
             self.by_repair[self["repair"]] = self["protocol"]
+            self.show_run(self.clicks)
         else:
             self.show_structure()
-        for name in ("stage", "load", "click", "repair"):
-            hidden = self.running == (name == "stage")
-            self.controls[name].layout.display = "none" if hidden else None
-        what = "a site to act on it" if self.running else "a site or a link to fail it, or mend it"
-        self.hint.value = f"Click {what}. Keys: Tab to the picture, arrows, Enter."
 
     def click(self, target: int, frame: int, shift: bool = False) -> None:
         if not self.running:
@@ -170,7 +166,7 @@ class KTreeLab(Lab):
             buttons.append(svg.line_target(place[a], place[b], clear, number, f"link {a}–{b}"))
         film = Film(structure.width, structure.height, "The K trees.")
         film.frame([film.add(structure.body()), film.add("".join(buttons))], structure.caption())
-        self.undo.disabled = not self.toggles
+        self.can_undo = bool(self.toggles)
         self.present(film)
 
     def span(self, protocol: Protocol) -> float:
@@ -193,7 +189,7 @@ class KTreeLab(Lab):
         frames = USUAL_FRAMES if protocol.usual_cost() < 10 else 150  # broadcasts are slow to draw
         film = TrafficFilm(sim, Window(0, until), clickable=True, frames=frames)
         self.sim, self.times, self.clicks = sim, film.times, clicks
-        self.undo.disabled = not clicks
+        self.can_undo = bool(clicks)
 
         latest = [strike.time for strike in sim.strikes] + [time for time, _ in requests]
         busy = next((event.time for event in sim.events if event.time > span / 8), 0)

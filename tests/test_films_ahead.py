@@ -1,0 +1,38 @@
+"""A lab works out the films at a slider's other positions before the slider gets there."""
+
+import random
+
+import pytest
+from legibility import positions
+from test_labs import LABS as ALGORITHM_LABS
+
+import kring
+
+LABS = {name: make for name, make in ALGORITHM_LABS.items() if name != "four-state"} | {
+    "structure": kring.ktree_lab,
+    "protocol": lambda: kring.ktree_lab(kring.KTree(9, 3), "stabilizing", faults=2),
+}
+
+
+@pytest.mark.parametrize("name", LABS)
+def test_a_film_ahead_is_the_one_that_comes_and_looking_changes_nothing(name):
+    """The twin gets the same moves and clicks, and never looks ahead."""
+    lab, twin, chance = LABS[name](), LABS[name](), random.Random(name)
+    for _ in range(15):
+        shown = [key for key, control in lab.controls.items() if control.layout.display != "none"]
+        sliders = [key for key in shown if lab.controls[key].has_trait("readout")]
+        for key in (chance.choice(shown), chance.choice(sliders)):
+            values = positions(lab.controls[key])
+            i, foreseen = chance.randrange(len(values)), None
+            if key in sliders and values[i] != lab[key]:
+                lab.film_ahead(other := chance.choice(sliders), 3 if other == "n" else 1)
+                foreseen = lab.film_ahead(key, i if key == "load" else values[i])
+                assert foreseen and lab.player.film == twin.player.film
+            for each in (lab, twin):
+                each.controls[key].value = positions(each.controls[key])[i]
+            assert foreseen in (None, twin.player.film)
+        frame = chance.randrange(len(lab.film))
+        for each in (lab, twin):
+            each.click(1, frame)
+        assert lab.player.film == twin.player.film
+        assert [lab[key] for key in sliders] == [twin[key] for key in sliders]
