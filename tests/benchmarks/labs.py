@@ -51,30 +51,30 @@ def draw(N, K):
     nx.draw(tree.graph, nx.shell_layout(tree.graph, [tree.roots, tree.sites[K:]]), with_labels=True)
     plt.show()
 """
+UP, DOWN, JUMP = ["ArrowRight"], ["ArrowLeft"], ["PageUp"]
 
 
-def measure(code, *names, n_keys=("ArrowRight",) * 10):
-    """Sliders go to and fro, but n goes on to new sizes, since the labs remember old ones."""
+def measure(code, presses):
+    """Each slider goes on to positions that it has not shown, since a lab remembers old ones."""
     browser.open_cell(page, address, folder, code)
     page.wait_for_selector(".kring-lab kring-player svg, .jp-RenderedImage img")
     page.wait_for_timeout(1000)
     scrubber, times = browser.player(page).get_by_label("Frame", exact=True), {}
-    for name in names:
+    for name, keys in presses.items():
         control = scrubber if name == "Frame" else browser.slider(page, name)
-        keys = n_keys if name == "n" else ["ArrowLeft", "ArrowRight"] * 8
         times[name] = latency(page, control, keys)
     page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
     return times
 
 
 def algorithm_labs(what, baseline, lab):
+    sliders, to_and_fro = {"n": UP * 10, "faults": UP * 10}, (DOWN + UP) * 5
     for n in (5, 20):
-        theirs = measure(baseline.format(n=n), "n", "faults", "step")
+        theirs = measure(baseline.format(n=n), sliders | {"step": to_and_fro})
         theirs["Frame"] = theirs["step"]
-        for name, took in measure(lab.format(n=n), "n", "faults", "Frame").items():
+        for name, took in measure(lab.format(n=n), sliders | {"Frame": to_and_fro}).items():
             compare(f"{what}, n = {n} to {n + 10}, {name}", took, "interact", theirs[name], 5)
-    # A lab prepares the sizes next to the one on show. Page Up jumps five, to one that it has not.
-    ours, theirs = (measure(c.format(n=5), "n", n_keys=["PageUp"] * 5) for c in (lab, baseline))
+    ours, theirs = (measure(code.format(n=5), {"n": JUMP * 5}) for code in (lab, baseline))
     compare(f"{what}, n = 15 to 30, jumping", ours["n"], "interact", theirs["n"], 5)
 
 
@@ -94,14 +94,15 @@ def graphs():
 
 def trees():
     for n, k in ((9, 3), (60, 12)):
-        # The baseline only draws the structure, even where the lab also simulates.
-        theirs = measure(TREE_BASELINE.format(n=n, k=k), "K")["K"]
+        sliders = {"K": UP * 6, "N": (UP if n < 60 else DOWN) * 6}
         for protocol in (None, "ktree", "stabilizing", "raymond"):
-            names = ("N", "K", "faults", *(("load", "Frame") if protocol else ()))
+            # The baseline only draws the structure, even where the lab also simulates.
+            theirs = measure(TREE_BASELINE.format(n=n, k=k), sliders)
+            running = {"load": UP * 4, "Frame": (DOWN + UP) * 5} if protocol else {}
             code = f"kring.ktree_lab(kring.KTree({n}, {k}), {protocol!r}, faults=3)"
-            for name, took in measure(code, *names).items():
+            for name, took in measure(code, sliders | {"faults": UP * 6} | running).items():
                 what = f"{protocol or 'structure'}, N = {n}, K = {k}, {name}"
-                compare(what, took, "interact", theirs, 5)
+                compare(what, took, "interact", theirs.get(name, theirs["N"]), 5)
 
 
 with tempfile.TemporaryDirectory() as scratch, browser.chromium() as page:

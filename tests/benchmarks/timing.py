@@ -25,13 +25,14 @@ def compare(what, ours, peer, theirs, goal):
 # From the key press until the frame after the picture has changed has been painted.
 WATCH = """() => {
   const player = document.querySelector("kring-player");
-  const picture = () => player ? player.film.serial + ":" + player.at
-                               : document.querySelector(".jp-OutputArea-output img")?.src;
+  const picture = () => player ? [player.film, player.at]
+                               : [document.querySelector(".jp-OutputArea-output img")?.src];
   const old = picture();
   window.took = new Promise((done, fail) => addEventListener("keydown", ({ timeStamp }) => {
     setTimeout(fail, 30_000, "the picture did not change");
     const look = () => {
-      if (!picture() || picture() === old) return requestAnimationFrame(look);
+      const now = picture();
+      if (!now[0] || now.every((part, i) => part === old[i])) return requestAnimationFrame(look);
       setTimeout(() => done(performance.now() - timeStamp));
     };
     requestAnimationFrame(look);
