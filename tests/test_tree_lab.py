@@ -1,13 +1,17 @@
 """Every control of the K-tree lab, without a browser."""
 
+import math
 import random
 import re
+from types import SimpleNamespace
 
 import pytest
 from legibility import assert_lab_legible, labels, positions
 
 import kring
 from kring import KTree
+from kring.views import svg
+from kring.views.messages import drawing
 
 ACTIONS = kring.ktree_lab().controls["click"].options
 
@@ -198,3 +202,45 @@ def test_the_lab_shows_its_totals():
 def test_raymonds_film_shows_every_entry():
     lab = kring.ktree_lab(protocol="raymond")
     assert " ".join(lab.film.captions).count("enters") == len(lab.sim.entries) > 0
+
+
+def strokes(picture, colour, width):
+    """The two ends of each straight line of this look, but for the legend's."""
+    path = rf'd="M([\d.]+),([\d.]+) ([\d.]+),([\d.]+)" fill="none" stroke="{colour}"'
+    found = re.findall(rf'{path} stroke-width="{width}"', picture.svg)
+    return [((float(x), float(y)), (float(u), float(v))) for x, y, u, v in found]
+
+
+def site_nearest(lab, point):
+    place = lab.film.scene.drawing.place
+    return min(place, key=lambda site: math.dist(place[site], point))
+
+
+def test_a_film_shows_who_has_a_loan_and_who_has_asked():
+    def books(words):
+        frame = next(i for i, caption in enumerate(lab.film.captions) if words in caption)
+        dashed = re.sub(r'<path[^>]*width="2.5"/>', "", lab.film[frame].svg)  # not a message's tail
+        loans = strokes(lab.film[frame], drawing.LOAN, 6)
+        asks = strokes(SimpleNamespace(svg=dashed), svg.BLUE, 2.5)
+        return [
+            sorted(tuple(site_nearest(lab, end) for end in line) for line in lines)
+            for lines in (loans, asks)
+        ]
+
+    lab = kring.ktree_lab(KTree(9, 3), "stabilizing", load=0)
+    lab.click(5, frame=0)
+    lab.click(8, frame=lab.film.at)
+    first, second = (entry.site for entry in lab.sim.entries)
+    assert books("5 wants") == [[], []]
+    assert books("sends ASK") == [[(2, first)], [(2, 3)]]
+    assert books(f"GRANT(1) to {second}")[1] == []
+    assert books(f"RELEASE(1) from {second}") == [[], []]
+
+
+@pytest.mark.parametrize("k", [3, 20, 30, 45, 60])
+def test_no_site_hides_the_button_or_the_cross_of_a_ring_link(k):
+    trees = drawing.TreeDrawing(KTree(60, k), 900, 370)
+    for link in trees.tree.ring_links:
+        x, y = trees.middle(*link)
+        assert 4 < x < 896 and 4 < y < 366
+        assert min(math.dist((x, y), place) for place in trees.place.values()) > trees.r + 4

@@ -163,7 +163,8 @@ def test_eight_tokens_are_drawn_as_eight():
 def test_protocols_are_drawn_on_their_own_links_with_their_own_messages(protocol, links, kinds):
     film = kring.show(kring.simulate(KTree(6, 3), protocol, load=2, until=12))
     assert len(film.scene.links) == links
-    assert {word for word in words(film[0]) if word.isupper()} == kinds
+    named = ", ".join(word for word in words(film[0]) if word.isupper())
+    assert set(named.split(", ")) == kinds
 
 
 def test_captions_say_what_happened():

@@ -83,6 +83,9 @@ class KTreeProtocol(TokenProtocol):
     def free_and_queue(self, state: Root) -> tuple[int, tuple[int, ...]]:
         return state.free, tuple(state.queue)
 
+    def has_asked(self, state: Root) -> bool:
+        return state.asked
+
     def is_calm(self, state: State) -> bool:
         return not state or not (state.queue or (state.asked and self.k > 1))
 

@@ -213,10 +213,13 @@ class Stabilizing(KTreeProtocol):
     def tokens(self, state: Site) -> int:
         return max(0, state.free + len(state.loans))
 
-    # The protocol ends here. The rest lets kring count its tokens and damage it.
+    # The protocol ends here. The rest lets kring count its tokens, draw it and damage it.
 
     carriers = ("TOKEN",)  # a lent token stays on its root's books
     occupant_has_token = False
+
+    def borrowers(self, state: Site) -> tuple[int, ...]:
+        return tuple(site for site, _ in state.loans)
 
     def is_calm(self, state: Site) -> bool:
         return True  # any damage shows within a few laps of the census

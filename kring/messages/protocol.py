@@ -109,6 +109,14 @@ class TokenProtocol(Protocol):
         """What pictures show of a root: its unused tokens, and who is waiting for one."""
         return self.tokens(state), ()
 
+    def borrowers(self, state: State) -> tuple[int, ...]:
+        """For pictures: the sites that this root has on its books as holding one of its tokens."""
+        return ()
+
+    def has_asked(self, state: State) -> bool:
+        """For pictures: is this root waiting for a token from its right neighbour?"""
+        return False
+
     def without_token(self, state: State) -> State:
         """This state, which holds a token, with one fewer."""
         raise NotImplementedError(f"{self.name} must define without_token")

@@ -17,7 +17,10 @@ LOOKS = {  # fill, outline and ink
     "inside": (svg.RED, svg.RED, svg.WHITE),
     "failed": (svg.INK, svg.INK, svg.WHITE),
 }
-LINK, HALO = "#9aa1a9", "#7fb2ff"
+LINK, HALO, LOAN = "#9aa1a9", "#7fb2ff", "#ee8f8f"
+LEAST_LINK = 16  # that has room for a mark
+LOAN_KEY = (svg.lines([[(-8, 0), (8, 0)]], LOAN, 6), "loan")
+ASKED_KEY = (svg.lines([[(-8, 0), (8, 0)]], svg.BLUE, 2.5, True), "asked")
 
 
 def check_drawable(tree: KTree) -> None:
@@ -83,9 +86,9 @@ class TreeDrawing:
         if self.tree.k > 2 and site in self.tree.roots:
             left, right = self.place[self.tree.left(site)], self.place[self.tree.right(site)]
             inwards = svg.bearing(left, right) + math.pi / 2
-        size = min(10, self.r * 0.7) if count == 1 else 15
+        size = min(10, self.r * 0.7) if count == 1 else min(15, max(11, self.r * 0.85))
         at = svg.polar(self.place[site], self.r + size * 0.6, inwards)
-        number = svg.text(at, count, 14, svg.WHITE, bold=True) if count > 1 else ""
+        number = svg.text(at, count, min(14, size), svg.WHITE, bold=True) if count > 1 else ""
         return svg.diamond(at, size) + number
 
     def halo(self, site: int) -> str:
@@ -103,10 +106,53 @@ class TreeDrawing:
             heads.append(mark.draw(head, min(11, self.r * 0.65), angle))
         return "".join(tails + heads)
 
-    def arrowhead(self, source: int, target: int) -> str:
+    def loan(self, root: int, site: int) -> str:
+        return svg.lines([self._between(root, site)], LOAN, 6)
+
+    def asking(self, root: int) -> str:
+        """A dashed line beside the link to the right neighbour."""
+        a, b = self._between(root, self.tree.right(root))
+        side = svg.bearing(self.place[root], self.place[self.tree.right(root)]) - math.pi / 2
+        beside = 8 if self._has_room(root, self.tree.right(root)) else self.r + 4
+        return svg.lines([[svg.polar(end, beside, side) for end in (a, b)]], svg.BLUE, 2.5, True)
+
+    def _between(self, source: int, target: int) -> tuple[svg.Point, svg.Point]:
+        """The part of a link that its sites leave in view, or all of it if that is too little."""
         a, b = self.place[source], self.place[target]
-        angle = svg.bearing(a, b)
-        return svg.triangle(svg.polar(a, math.dist(a, b) / 2, angle), self.r * 0.6, angle, svg.GREY)
+        angle, clear = svg.bearing(a, b), self.r if self._has_room(source, target) else 0
+        return svg.polar(a, clear, angle), svg.polar(b, -clear, angle)
+
+    def _has_room(self, a: int, b: int) -> bool:
+        return math.dist(self.place[a], self.place[b]) >= 2 * self.r + LEAST_LINK
+
+    def middle(self, a: int, b: int) -> svg.Point:
+        """Where a link's mark goes: on it or, between roots that nearly touch, beside it."""
+        (x, y), (u, v) = self.place[a], self.place[b]
+        halfway = (x + u) / 2, (y + v) / 2
+        if self._has_room(a, b) or not (a in self.roots and b in self.roots):
+            return halfway
+        onwards = (
+            svg.bearing((x, y), (u, v)) if b == self.tree.right(a) else svg.bearing((u, v), (x, y))
+        )
+        side = -1 if self.tree.n == self.tree.k else 1  # inside, if members stand outside
+        return svg.polar(halfway, self.r + 7, onwards + side * math.pi / 2)
+
+    def arrowheads(self, roots: Iterable[int]) -> str:
+        """On the link from each of `roots` to its right neighbour."""
+        heads = []
+        for root in roots:
+            right = self.tree.right(root)
+            angle = svg.bearing(self.place[root], self.place[right])
+            size = self.r * 0.6 if self._has_room(root, right) else 5
+            heads.append(svg.triangle(self.middle(root, right), size, angle, svg.GREY))
+        return "".join(heads)
+
+    def compass(self) -> str:
+        """Which way is right, for a film, where an arrowhead on a link would pass for a message."""
+        centre = self.width / 2, self.height / 2
+        arc = [svg.polar(centre, 25, 2.4 + i * 0.2) for i in range(24)]
+        head = svg.triangle(arc[-1], 7, svg.bearing(*arc[-2:]), LINK)
+        return svg.lines([arc], LINK, 2) + head + svg.text(centre, "right", 14, svg.GREY)
 
     def ends(self, links: Iterable[Link]) -> list[tuple[svg.Point, svg.Point]]:
         return [(self.place[a], self.place[b]) for a, b in links]
@@ -118,6 +164,12 @@ class TreeDrawing:
         spokes = [link for link in links if link[1] not in self.roots]
         ring = [link for link in links if link[1] in self.roots]
         return svg.lines(self.ends(spokes), LINK, 1.5) + svg.lines(self.ends(ring), svg.GREY, 4)
+
+    def link_button(self, a: int, b: int, number: int) -> str:
+        label = f"link {a}–{b}"
+        if self._has_room(a, b):
+            return svg.line_target(self.place[a], self.place[b], self.r + 2, number, label)
+        return svg.target(self.middle(a, b), 7, number, label)
 
     def buttons(self) -> str:
         return "".join(

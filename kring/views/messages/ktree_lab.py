@@ -24,7 +24,6 @@ from kring.messages.structure import KTree, Link, check_tree
 from kring.support.dice import Dice
 from kring.support.inputs import one_of, real, whole
 from kring.support.words import counted, listed
-from kring.views import svg
 from kring.views.lab import Lab, checkbox, menu, slider, steps_slider
 from kring.views.messages.film import USUAL_FRAMES, TrafficFilm
 from kring.views.messages.structure import Structure, links_at
@@ -160,10 +159,9 @@ class KTreeLab(Lab):
         sites = [part for part in failed if isinstance(part, int)]
         links = [part for part in failed if isinstance(part, tuple)]
         structure = Structure(tree, self["stage"], sites, links)
-        place, buttons = structure.drawing.place, [structure.drawing.buttons()]
-        for number, (a, b) in enumerate(structure.links, tree.n + 1):
-            clear = structure.drawing.r + 2
-            buttons.append(svg.line_target(place[a], place[b], clear, number, f"link {a}–{b}"))
+        buttons = [structure.drawing.buttons()]
+        for number, link in enumerate(structure.links, tree.n + 1):
+            buttons.append(structure.drawing.link_button(*link, number))
         film = Film(structure.width, structure.height, "The K trees.")
         film.frame([film.add(structure.body()), film.add("".join(buttons))], structure.caption())
         self.can_undo = bool(self.toggles)

@@ -1,5 +1,6 @@
 """What a film of messages is drawn on: the network, a side panel, and a chart."""
 
+import textwrap
 from functools import lru_cache
 
 from kring.messages.events import WANT
@@ -9,7 +10,7 @@ from kring.messages.simulation import Simulation
 from kring.messages.structure import KTree, Link
 from kring.support.words import counted
 from kring.views import svg
-from kring.views.messages.drawing import TreeDrawing, check_drawable, sample
+from kring.views.messages.drawing import ASKED_KEY, LOAN_KEY, TreeDrawing, check_drawable, sample
 from kring.views.messages.kinds import TOKEN, marks
 from kring.views.messages.story import brief, moment, stock
 from kring.views.messages.timeline import counts_chart
@@ -105,12 +106,29 @@ class Scene:
         key = [sample("waiting"), sample("inside")]
         if self.sim.tokens and TOKEN not in self.marks.values():
             key.append((TOKEN.draw((0, 0), 9), "token"))
-        kinds = sorted(self.marks, key=lambda kind: self.marks[kind] is TOKEN)
-        return key + [(self.marks[kind].draw((0, 0), 9), brief(kind, 16)) for kind in kinds]
+        carriers = [brief(kind, 16) for kind, mark in self.marks.items() if mark is TOKEN]
+        for kind, mark in self.marks.items():
+            if mark is not TOKEN:
+                key.append((mark.draw((0, 0), 9), brief(kind, 16)))
+        rows = textwrap.wrap(", ".join(carriers), 21)
+        return key + [(TOKEN.draw((0, 0), 9), row) for row in rows] + self._books_key()
+
+    def _books_key(self) -> list[tuple[str, str]]:
+        protocol, key = self.sim.protocol, []
+        if not (self.has_table and isinstance(protocol, TokenProtocol)):
+            return []
+        states = [event.after for event in self.sim.events if event.site in protocol.roots]
+        if any(map(protocol.borrowers, states)):
+            key.append(LOAN_KEY)
+        if any(map(protocol.has_asked, states)) and len(protocol.roots) > 1:
+            key.append(ASKED_KEY)
+        return key
 
     def backdrop(self) -> str:
         sim, drawing, x = self.sim, self.drawing, self.panel.x
         parts = [drawing.links(self.links), self.key, counts_chart(sim, self.axis, self.axis.top)]
+        if len(drawing.roots) > 2:
+            parts.append(drawing.compass())
         parts.append(svg.paragraph((x, drawing.height + 36), totals(sim)))
         if self.has_table:
             for shift, name in ((0, "root"), (42, "free"), (90, "queue")):

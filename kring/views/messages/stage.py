@@ -75,12 +75,23 @@ class Stage:
             return parts
         if site in protocol.roots:
             free, queue = protocol.free_and_queue(self.states[site])
+            if scene.has_table:
+                parts = self._books(protocol, site) + parts
             if scene.has_table and site <= scene.rows:
                 parts.append(self.part(scene.panel.root, site, free, tuple(queue), protocol.roots))
         else:
             free = protocol.tokens(self.states[site])
         if free > 0:
             parts.append(self.part(scene.drawing.tokens, site, free))
+        return parts
+
+    def _books(self, protocol: TokenProtocol, root: int) -> list[int]:
+        """A root's loans, and whether it has asked."""
+        drawing, state = self.scene.drawing, self.states[root]
+        members = [site for site in protocol.borrowers(state) if site != root]
+        parts = [self.part(drawing.loan, root, site) for site in members]
+        if protocol.has_asked(state) and len(drawing.roots) > 1:
+            parts.append(self.part(drawing.asking, root))
         return parts
 
     def _spotlight(self, site: int) -> list[int]:

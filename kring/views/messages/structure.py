@@ -58,20 +58,19 @@ class Structure:
     def body(self) -> str:
         drawing, tree = self.drawing, self.tree
         useless = [link for link in self.links if link in self.broken or self.dead & set(link)]
-        middles = [((x + u) / 2, (y + v) / 2) for (x, y), (u, v) in drawing.ends(self.broken)]
         looks = dict.fromkeys(self.cut_off, "cut off") | dict.fromkeys(self.dead, "failed")
         key = PARTS_KEY + FAILURES_KEY if self.dead or self.broken else PARTS_KEY
         pointing = []
         if self.stage == 2 and tree.k > 2:
             key = [*key, RIGHT_KEY]
-            pointing = [(root, tree.right(root)) for root in tree.roots]
+            pointing = [r for r in tree.roots if tuple(sorted((r, tree.right(r)))) not in useless]
         parts = [
             drawing.links([link for link in self.links if link not in useless]),
-            *(drawing.arrowhead(*link) for link in pointing if tuple(sorted(link)) not in useless),
+            drawing.arrowheads(pointing),
             svg.lines(drawing.ends(useless), svg.PALE, 1.5, dashed=True),
-            *(svg.cross(middle, drawing.r * 0.35) for middle in middles),
             *(drawing.site(site, looks.get(site, "")) for site in tree.sites),
             *(drawing.tokens(root, 1) for root in tree.roots if root not in self.dead),
+            *(svg.cross(drawing.middle(*link), drawing.r * 0.35) for link in self.broken),
             svg.legend((16, drawing.height + 12), key),
         ]
         return "".join(parts)
