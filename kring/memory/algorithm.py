@@ -141,6 +141,8 @@ class Algorithm(metaclass=Sealed):
             if missing := [p for p in self.processes if p not in states]:
                 raise ValueError(f"give a state for {listed(missing, 'process', 'processes')} too")
             states = [states[p] for p in sorted(states, key=self.locate)]
+        elif type(states) is int:  # which has lost any zeros that it began with
+            raise TypeError(f"put the configuration in quotes, as in '12222': you gave {states}")
         elif not isinstance(states, Sequence | np.ndarray):
             raise TypeError(
                 f"a configuration is a tuple, list or text such as '12222', or a dict: {states!r}"
