@@ -304,6 +304,32 @@ def test_slips_name_their_cause(slip, message):
         slip()
 
 
+def test_a_rule_that_turns_fickle_late_in_a_run_is_caught():
+    answers, fickle = itertools.cycle([0, 1]), []
+
+    def flip(me, own, neighbours):
+        return next(answers) if fickle else 1 - own
+
+    algorithm = Algorithm(PATH, range(2), flip, "silent")
+    run(algorithm, "000", steps=30, daemon="synchronous")  # every answer has now been seen
+    fickle.append(True)
+    with pytest.raises(ValueError, match="once, and then"):
+        run(algorithm, "000", steps=1)
+
+
+@pytest.mark.parametrize("good, bad", [({1}, {True}), ({1: 1}, {True: 1})])
+def test_a_guard_among_the_states_is_caught_after_an_answer_that_equals_it(good, bad):
+    def rule(me, own, neighbours):
+        return bad if neighbours == {"a": 2, "c": 1} else good
+
+    with pytest.raises(ValueError, match="True"):
+        algorithm = with_rule(rule)
+        run(algorithm, "000", steps=1)
+        run(algorithm, "201", steps=1)
+    with pytest.raises(ValueError, match="True"):
+        verify(with_rule(rule))
+
+
 def test_a_worst_daemon_serves_an_equal_algorithm_and_no_other():
     worst = kring.WorstDaemon(kring.three_state(5))
     assert run(kring.three_state(5), "02220", daemon=worst).steps == worst.steps_left("02220")

@@ -254,4 +254,4 @@ def test_a_lecturers_checks_are_apart_from_krings(tmp_path):
 
 def test_krings_own_errors_read_as_sentences():
     why = check("1.2", lambda left, own, right: own + 1).why
-    assert why.startswith("The middle rule") and why.endswith("Did you forget `% 3`?")
+    assert why.startswith("The middle rule") and "Did you forget `% 3`" in why

@@ -52,8 +52,11 @@ def key_of(result: Any) -> Any:
     """Something hashable that stands for `result`, and tells True from 1."""
     if result is None or type(result) is int:
         return result
-    frozen = tuple(result.items()) if isinstance(result, dict) else result
-    key = type(result), frozenset(result) if isinstance(result, set) else frozen
+    if isinstance(result, Mapping):
+        return Mapping, tuple(zip(map(key_of, result), map(key_of, result.values())))
+    if isinstance(result, Set):
+        return type(result), frozenset(map(key_of, result))
+    key = type(result), result
     try:
         hash(key)
     except TypeError:  # no answer at all, as the menu will say
@@ -109,16 +112,15 @@ class Role:
         return f"the rule {name_of(function)}(me={me!r}, own={own!r}, neighbours={neighbours})"
 
     def menu(self, view: View) -> Menu:
-        """The rules are always called. An answer not met before is checked, and asked for again."""
-        before = self.rules.watch.positions()
-        results = [self.ask(function, view) for function in self.rules.functions]
+        """Each rule is asked twice. An answer not met before is checked and interpreted."""
+        functions, before = self.rules.functions, self.rules.watch.positions()
+        results = [self.ask(function, view) for function in functions]
         self.rules.watch.check(before)
         key = tuple(map(key_of, results))
         if key not in self.known:
-            menu = self.menu_from(results, view)
-            for function, result in zip(self.rules.functions, results):
-                self.confirm(function, view, result, self.ask(function, view))
-            self.known[key] = menu
+            self.known[key] = self.menu_from(results, view)
+        for function, result in zip(functions, results):
+            self.confirm(function, view, result, self.ask(function, view))
         return self.known[key]
 
     def ask(self, function: Rule, view: View) -> Any:
@@ -175,7 +177,7 @@ class Role:
         if value in self.states:
             return self.states.values[self.states.number[value]]
         if self.states.counting and type(value) is int:
-            hint = f"Did you forget `% {len(self.states)}`?"
+            hint = f"Did you forget `% {len(self.states)}`, or a `min` or `max` to stop at the end?"
         else:
             hint = "Return a state, a set of states, a dict of their probabilities, or None."
         raise ValueError(f"a state here is {self.states}. {hint}")
