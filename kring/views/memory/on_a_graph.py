@@ -11,8 +11,9 @@ from kring.views.memory.drawing import Drawing, Style
 from kring.views.memory.layout import layout
 from kring.views.routes import arrow_along, route
 
-# Where a name may go, from the top. The upper right is kept for the mark of a privilege.
-DIRECTIONS = -math.pi / 2 + np.array([0, *range(4, 16)]) * math.tau / 16
+# Where a name may go, best first: above, right, left, below, and then the slants between.
+# The upper right is kept for the mark of a privilege.
+DIRECTIONS = -math.pi / 2 + np.array([0, 4, 12, 8, 5, 6, 7, 9, 10, 11, 13, 14, 15]) * math.tau / 16
 
 
 def _room(spots: np.ndarray, half: np.ndarray, things: np.ndarray) -> np.ndarray:
