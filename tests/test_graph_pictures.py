@@ -120,3 +120,71 @@ def test_two_tokens_that_vanish_meet_at_one_process():
     diagram = SpaceTime(trace, Style(), (0, 0, 400, 300))
     fates = dict(diagram.heirs(*trace.moments))
     assert diagram.meetings(fates, trace.moments[1]) == {1: 2, 2: 2}
+
+
+def test_names_stand_squarely_beside_their_processes():
+    square = nx.cycle_graph("ABCD")
+    nx.set_node_attributes(square, {"A": (0, 1), "B": (1, 1), "C": (1, 0), "D": (0, 0)}, "pos")
+    drawing = drawing_of(kring.colouring(square), Style())
+    names = labels(kring.views.picture.Picture(900, 900, drawing.backdrop(), "names"))
+    for (x, y), (_, left, top, right, bottom) in zip(drawing.place, names):
+        assert left < x < right or top < y < bottom
+
+
+def lowest(step, states):
+    return [process for process in states if states[process] == min(states.values())]
+
+
+CLOCKS = kring.run(kring.unison(nx.path_graph("ABC"), 10), "157", steps=2, daemon="synchronous")
+
+
+@pytest.mark.parametrize("draw", [kring.shaded_strip, kring.shaded_rows])
+def test_chosen_processes_are_shaded(draw):
+    picture = draw(CLOCKS, lowest, "lowest", ["one", "two", "three"])
+    assert "157 (A); then 226 (A and B); then 333 (A, B and C)" in picture.alt
+    assert picture.svg.count(svg.CREAM) == 1 + 2 + 3 + 1  # and one in the key
+    assert svg.RED not in picture.svg
+    assert_legible(picture)
+
+
+@pytest.mark.parametrize("make", MAKERS)
+def test_shaded_strips_are_legible(make):
+    trace = kring.run(make(nx.house_graph()), steps=3, seed=1)
+    assert_legible(kring.shaded_strip(trace, lambda step, states: [step], "chosen", tint="green"))
+
+
+def test_a_shaded_state_gets_an_arrow_from_its_source():
+    picture = kring.shaded_rows(CLOCKS, lowest, "lowest", source=lambda process, states: "B")
+    assert picture.svg.count("<polygon") == 5  # every shaded state after the start
+    none = kring.shaded_rows(CLOCKS, lowest, "lowest", source=lambda process, states: None)
+    assert "<polygon" not in none.svg
+
+
+def test_holders_toss_and_the_others_copy():
+    trace = kring.run(kring.herman(5), "00011", steps=1, daemon="synchronous", seed=1)
+    picture = kring.coin_rows(trace, ["before", "after"])
+    assert picture.alt == (
+        "The ring laid flat: 00011, with processes 1, 2 and 4 holding a token; "
+        "then 10100, with process 4 holding a token."
+    )
+    signs = [words for words, *_ in labels(picture) if words in "=≠"]
+    assert "".join(signs) == "≠==≠=" + "≠≠≠≠="
+    assert picture.svg.count(svg.CREAM) == 3 and picture.svg.count("<polygon") == 5
+    assert_legible(picture)
+
+
+@pytest.mark.parametrize(
+    "draw, why",
+    [
+        (lambda: kring.coin_rows(CLOCKS), "a run of a ring"),
+        (lambda: kring.coin_rows(kring.run(kring.three_state(5), "12222", steps=1)), "a token"),
+        (lambda: kring.coin_rows(kring.run(kring.herman(3), "001", daemon=[1])), "neither"),
+        (lambda: kring.coin_rows(kring.run(kring.herman(11), steps=0)), "9 processes"),
+        (lambda: kring.shaded_rows(CLOCKS, lowest, "", ["one"]), "notes has 1"),
+        (lambda: kring.shaded_rows(kring.run(kring.herman(3), steps=1), lowest, ""), "a line"),
+        (lambda: kring.shaded_strip(kring.run(kring.herman(3), steps=4), lowest, ""), "holds 4"),
+    ],
+)
+def test_runs_that_these_pictures_cannot_show_are_refused(draw, why):
+    with pytest.raises(ValueError, match=why):
+        draw()
