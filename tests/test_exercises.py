@@ -211,6 +211,10 @@ CASES = {
     "4.10": (["00033", "11144", "22225"], "step 1, process C", ([0, 0, 6, 3, 3], "1 1 1 4 4", "22225")),
     "4.11": (kring.colouring(nx.complete_graph(4)).rules, "run for ever", yield_to_larger),
     "4.12": (one_above_the_least, "is in layer", one_above_all_but_one),
+    "4.14": (("01102", ["E"]), "right at A, B and C", ([2, 1, 1, 2, 2], "c, b, e, d")),
+    "4.15": ("0444444", "agree after 6 steps", [5, 5, 5, 5, 5, 5, 0]),
+    "4.16": (["1000110", "1101001"], "process 0 has no token", ("1101110", "0110101")),
+    "4.17": (lambda config: max(config) - min(config) <= 1, "(0, 0, 1, 2)", lambda c: all(c[i] - c[i + 1] in (-1, 0, 1) for i in range(3))),
 }  # fmt: skip
 
 

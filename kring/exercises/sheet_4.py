@@ -24,7 +24,7 @@ def one_step(answer: Any) -> None:
             does = (
                 "holds a token, so it takes what its coin shows"
                 if holds
-                else "has no token, so it flips its bit"
+                else "has no token, so it copies its left neighbour's old bit"
             )
             raise Wrong(f"Look again at process {p}. It {does}.", show(ring, before))
 
@@ -152,14 +152,20 @@ def _three_steps(answer: Any, algorithm: Algorithm, start: str, question: str) -
                 )
 
 
-@exercise("4.9")
-def distances_by_hand(answer: Any) -> None:
+def _distances(links: Any) -> Algorithm:
+    """Lesson 15's numbers, without the parents."""
+
     def distance(me: str, own: int, neighbours: dict[str, int]) -> int | None:
-        should_be = 0 if me == "A" else min(min(neighbours.values()) + 1, 4)
+        should_be = 0 if me == "A" else min(min(neighbours.values()) + 1, 9)
         return should_be if own != should_be else None
 
-    tree = Algorithm(_graph(itertools.pairwise("ABCDE")), range(5), [distance], "silent")
-    _three_steps(answer, tree, "03012", "What do its neighbours hold here, before that step?")
+    return Algorithm(_graph(links), range(10), [distance], "silent")
+
+
+@exercise("4.9")
+def distances_by_hand(answer: Any) -> None:
+    line = _distances(itertools.pairwise("ABCDE"))
+    _three_steps(answer, line, "03012", "What do its neighbours hold here, before that step?")
 
 
 @exercise("4.10")
@@ -221,3 +227,55 @@ def middle_of_a_tree(answer: Any) -> None:
         "AB BC CD DE CF",
     ):
         _must_settle(answer, _graph(links.split()), _wrong_layer)
+
+
+@exercise("4.14")
+def one_fault_spoils_all(answer: Any) -> None:
+    start, movers = parts(answer, "configuration", "movers")
+    house = _distances(["AB", "AC", "BC", "BD", "CE", "DE"])
+
+    def right(config: Any) -> list[str]:
+        return [
+            p for p, held, distance in zip("ABCDE", config, (0, 1, 1, 2, 2)) if held == distance
+        ]
+
+    if (changed := 5 - len(right(house.config(start)))) != 1:
+        raise Wrong(f"Your fault changes {counted(changed, 'number')} of 01122, not one.")
+    trace = run(house, start, daemon=_letters(movers))
+    if spared := right(trace.configs[-1]):
+        why = f"That ends in {house.text(trace.configs[-1])}, which is right at {listed(spared)}."
+        raise Wrong(why, film_strip(trace, first=max(0, trace.steps - 7)))
+
+
+@exercise("4.15")
+def too_long_a_line(answer: Any) -> None:
+    clocks = kring.unison(_graph(itertools.pairwise("ABCDEFG")), period=10)
+    configs = [clocks.config(answer)]
+    while configs[-1] not in configs[:-1]:
+        if len(set(configs[-1])) == 1:
+            steps = " → ".join(map(clocks.text, configs))
+            raise Wrong(f"The clocks agree after {counted(len(configs) - 1, 'step')}: {steps}.")
+        configs.append(run(clocks, configs[-1], steps=1, daemon="synchronous").configs[1])
+
+
+@exercise("4.16")
+def choose_the_coins(answer: Any) -> None:
+    ring = herman(7)
+    configs = [ring.config(c) for c in ("0011001", *parts(answer, "after step 1", "after step 2"))]
+    for step, (before, after) in enumerate(itertools.pairwise(configs), start=1):
+        for p in range(ring.n):
+            if p not in ring.tokens(before) and after[p] != before[p - 1]:
+                why = f"Before step {step}, process {p} has no token, so it must copy the "
+                raise Wrong(f"{why}{before[p - 1]} on its left.", show(ring, before))
+    if len(tokens := ring.tokens(configs[-1])) != 1:
+        why = f"Those steps are possible, but they leave tokens at {listed(tokens)}."
+        raise Wrong(why, show(ring, configs[-1]))
+
+
+@exercise("4.17")
+def write_a_goal(answer: Any) -> None:
+    for config in itertools.product(range(4), repeat=4):
+        jumps = [f"{a} and {b}" for a, b in itertools.pairwise(config) if abs(a - b) > 1]
+        if (given := answer(config)) != (not jumps):
+            why = f"{jumps[0]} are neighbours" if jumps else "no neighbours differ by more than 1"
+            raise Wrong(f"For {config} you return {given!r}, but {why}.")
