@@ -27,8 +27,9 @@ class FilmsAhead {
     if (slider !== this.slider) {
       this.slider?.off(".ahead");
       this.films.clear();
-      Object.assign(this, { slider, name: row.querySelector(".widget-label").textContent, early: null });
+      Object.assign(this, { slider, name: row.querySelector(".widget-label").textContent });
       this.position = Math.round(slider.get());
+      this.onShow = Infinity; // the position whose film the player has, if we know
       slider.on("update.ahead", () => this.moved(Math.round(slider.get())));
     }
     const { min, max } = slider.options.range;
@@ -45,8 +46,10 @@ class FilmsAhead {
   }
 
   showEarly() {
-    this.early = this.films.get(this.position); // on show before the kernel has heard of the move
-    if (this.early) this.show(this.early);
+    const film = this.films.get(this.position);
+    if (!film) return;
+    this.onShow = this.position;
+    this.show(film);
   }
 
   expect(position) {
@@ -75,15 +78,18 @@ class FilmsAhead {
     this.ask();
   }
 
-  // The kernel has the last word, unless the slider has since gone on to a film that we had.
+  // The kernel has the last word, but a film that comes late must not take the picture back.
   isNews({ moved, position }, film) {
-    if (!this.slider) return true;
     if (moved !== this.name) {
       this.films.clear(); // they were made for other settings
-      this.early = null;
+      this.onShow = Infinity;
       return true;
     }
+    const foreseen = this.films.get(position) === film;
+    const [distance, before] = [position, this.onShow].map((p) => Math.abs(p - this.position));
     this.films.set(position, film);
-    return !this.early || (position === this.position && film !== this.early);
+    if (distance > before || (foreseen && position === this.onShow)) return false;
+    this.onShow = position;
+    return true;
   }
 }
