@@ -43,6 +43,8 @@ def test_sites_and_links_fail_by_click_and_key(opened):
 def test_requests_faults_and_repair(opened):
     page, player = opened("kring.ktree_lab(protocol='ktree')")
     says(page, "Time")
+    lab, load = (page.locator(name).last.bounding_box() for name in (".kring-lab", ".noUi-target"))
+    assert load["x"] + load["width"] <= lab["x"] + lab["width"]
     for name in ("N", "K", "seed", "load"):
         assert_redraws(page, lambda name=name: browser.slider(page, name).press("ArrowRight"))
     player.get_by_label("Frame", exact=True).press("Home")
