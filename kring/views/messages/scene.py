@@ -117,10 +117,10 @@ class Scene:
         protocol, key = self.sim.protocol, []
         if not (self.has_table and isinstance(protocol, TokenProtocol)):
             return []
-        states = [event.after for event in self.sim.events if event.site in protocol.roots]
-        if any(map(protocol.borrowers, states)):
+        books = [(e.site, e.after) for e in self.sim.events if e.site in protocol.roots]
+        if any(site != root for root, state in books for site in protocol.borrowers(state)):
             key.append(LOAN_KEY)
-        if any(map(protocol.has_asked, states)) and len(protocol.roots) > 1:
+        if any(protocol.has_asked(state) for _, state in books) and len(protocol.roots) > 1:
             key.append(ASKED_KEY)
         return key
 
