@@ -3,7 +3,7 @@
 import pytest
 from legibility import assert_legible, size_on_a_slide
 
-from kring import DropMessage, ExtraToken, KTree, LoseToken, census_strip, simulate
+from kring import DropMessage, ExtraToken, KTree, LoseToken, TooBig, census_strip, simulate
 
 
 def lap(requests, **options):
@@ -63,3 +63,9 @@ def test_it_follows_every_copy_of_a_slow_census():
 def test_it_needs_a_census(protocol, why):
     with pytest.raises(ValueError, match=why):
         census_strip(simulate(KTree(6, 3), protocol, until=1))
+
+
+def test_too_many_roots_are_refused_before_anything_else():
+    sim = simulate(KTree(6, 6), "stabilizing", until=1)  # which has no census yet
+    with pytest.raises(TooBig, match="at most 5 roots, not 6: take a smaller K"):
+        census_strip(sim)

@@ -44,10 +44,10 @@ def census_strip(
     """
     if not isinstance(sim.protocol, Stabilizing) or sim.tree.k < 2:
         raise ValueError("census_strip needs a run of 'stabilizing' with two roots or more")
+    refuse_beyond(MAX_ROOTS, sim.tree.k, "roots", "take a smaller K")
     words = labels.replace(",", " ").split()
     names = [one_of(word, "label", ["stamp", "sum", "added"]) for word in words]
     rows = _chosen(sim, list(_rows(sim, sim.protocol)), start, end)
-    refuse_beyond(MAX_ROOTS, sim.tree.k, "roots")
     refuse_beyond(MAX_ROWS, len(rows), "events")
     return Strip(sim, names).picture(rows)
 
