@@ -3,7 +3,9 @@
 import pytest
 from legibility import assert_legible, size_on_a_slide
 
+import kring
 from kring import DropMessage, ExtraToken, KTree, LoseToken, TooBig, census_strip, simulate
+from kring.messages.protocol import Mail
 
 
 def lap(requests, **options):
@@ -69,3 +71,24 @@ def test_too_many_roots_are_refused_before_anything_else():
     sim = simulate(KTree(6, 6), "stabilizing", until=1)  # which has no census yet
     with pytest.raises(TooBig, match="at most 5 roots, not 6: take a smaller K"):
         census_strip(sim)
+
+
+def test_it_tells_a_forgery_from_the_real_census():
+    class Forged(kring.Stabilizing):
+        def rubbish(self, me, state):
+            return [Mail(1, "CENSUS", (35, 0))]
+
+    sim = simulate(KTree(4, 2), Forged, 0, 3, faults=kring.Rubbish(1.9, 2), delay=0.2)
+    picture = census_strip(sim, start=2.05, end=3, labels="stamp sum")
+    assert picture.alt == (
+        "The census. Time 2.1: forgery passes root 2. Time 2.2: root 2 counts 1: sum 2. "
+        "Time 2.3: forgery is home: ignored. Time 2.4: real census is home: sum 2."
+    )
+    assert_legible(picture)
+
+
+def test_a_cancelled_token_stays_in_view_while_it_is_lent():
+    lent, free = (lap(requests, load=0, faults=ExtraToken(1, 3)) for requests in ([(0, 5)], []))
+    assert ">lent, but cancelled<" in lent.svg and "but cancelled" not in free.svg
+    assert lent.svg.count("<polygon") == free.svg.count("<polygon") + 2 + 2  # two rows, two keys
+    assert_legible(lent)

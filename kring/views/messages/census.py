@@ -1,10 +1,11 @@
 """The census on the ring cut open at root 1, with a row for each event."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, cast
 
 from kring.algorithms.stabilizing import Site, Stabilizing
-from kring.messages.events import Event, Message
+from kring.messages.events import TIMER, Event, Message
 from kring.messages.simulation import Simulation
 from kring.support.inputs import one_of
 from kring.views import svg
@@ -16,12 +17,13 @@ LEFT, RIGHT, NOTES, TOP = 70, 590, 654, 60
 BEHIND, MAX_ROOTS, MAX_ROWS = "#ece2f7", 5, 40
 FREE = svg.diamond((0, 0), 10)
 LENT = svg.polygon([(-8, 0), (0, -8), (8, 0), (0, 8)], svg.WHITE, svg.RED)
-MARKER = svg.triangle((0, 0), 10, 3.14, svg.PURPLE)
-DISC = svg.moved(-11, 0, MARKER) + svg.circle((0, 0), 12, svg.PURPLE)
+OWED = LENT + svg.cross((0, 0), 7, svg.INK, 1.5)
+DISC = svg.triangle((-11, 0), 10, math.pi, svg.PURPLE) + svg.circle((0, 0), 12, svg.PURPLE)
 CORNERS = [(LEFT, TOP), (LEFT - 14, TOP), (LEFT - 14, 4), (RIGHT + 54, 4), (RIGHT + 54, TOP)]
 WAY_ROUND = svg.lines([CORNERS], svg.GREY) + svg.arrow(CORNERS[-1], (RIGHT + 31, TOP), svg.GREY)
 COPIES = {
     "first copy": (BEHIND, svg.PURPLE),
+    "real census": (BEHIND, svg.PURPLE),
     "repeat": ("#dff2e4", svg.GREEN),
     "forgery": (svg.CREAM, svg.AMBER),
 }
@@ -49,7 +51,7 @@ def census_strip(
     names = [one_of(word, "label", ["stamp", "sum", "added"]) for word in words]
     rows = _chosen(sim, list(_rows(sim, sim.protocol)), start, end)
     refuse_beyond(MAX_ROWS, len(rows), "events")
-    return Strip(sim, names).picture(rows)
+    return Strip(sim, names, rows[-1].event.time).picture(rows)
 
 
 def _rows(sim: Simulation, protocol: Stabilizing) -> Iterator[Row]:
@@ -88,17 +90,20 @@ def _sum(census: Message) -> int:
     return cast(int, census.data[1])
 
 
-def _origins(sim: Simulation) -> dict[int, str]:
-    """How each CENSUS, by its id, first set out: a key of COPIES."""
+def _origins(sim: Simulation, end: float) -> dict[int, str]:
+    """How each CENSUS up to `end`, by its id, first set out: a key of COPIES."""
     origins: dict[int, str] = {}
-    for event in sim.events:
+    events = [event for event in sim.events if event.time <= end]
+    repeats = any(e.kind == TIMER and e.before.counting and _censuses(e.sent) for e in events)
+    first = "first copy" if repeats else "real census"
+    for event in events:
         for census in _censuses(event.sent):
             if event.strike:
                 origins[id(census)] = "forgery"
             elif event.message:
                 origins[id(census)] = origins[id(event.message)]
             else:
-                origins[id(census)] = "repeat" if event.before.counting else "first copy"
+                origins[id(census)] = "repeat" if event.before.counting else first
     return origins
 
 
@@ -139,12 +144,17 @@ def _tokens(root: Site) -> list[str]:
     return [LENT] * (len(root.loans) + min(0, root.free)) + [FREE] * root.free
 
 
+def _debts(root: Site) -> list[str]:
+    """Loans whose tokens are cancelled, and no longer count."""
+    return [OWED] * min(len(root.loans), -root.free)
+
+
 class Strip:
     """Places are numbered from the left: a lap runs from root 1, at K + 1, to the cut, at 1."""
 
-    def __init__(self, sim: Simulation, labels: list[str]) -> None:
+    def __init__(self, sim: Simulation, labels: list[str], end: float) -> None:
         self.story, self.labels, self.k = Story(sim), labels, sim.tree.k
-        self.origins = _origins(sim)
+        self.origins = _origins(sim, end)
         self.x = {i + 1: LEFT + (RIGHT - LEFT) * i / self.k for i in range(self.k + 1)}
 
     def x_of(self, root: int) -> float:
@@ -176,13 +186,16 @@ class Strip:
         if not words:
             return DISC + svg.text((0, 0), _sum(message), 16, svg.WHITE)
         fill, edge = COPIES[self.origins[id(message)]]
-        parts = [svg.moved(-36, 0, MARKER), svg.rect((-35, -18, 70, 36), fill, edge, 1.5)]
+        parts = [
+            svg.triangle((-36, 0), 10, math.pi, edge),
+            svg.rect((-35, -18, 70, 36), fill, edge, 1.5),
+        ]
         for i, word in enumerate(words):
             parts.append(svg.text((0, 16 * i - 8 * (len(words) - 1)), word, 14))
         return "".join(parts)
 
     def root(self, site: int, root: Site) -> str:
-        tokens, words = _tokens(root), self.written(stamp=root.stamp)
+        tokens, words = _tokens(root) + _debts(root), self.written(stamp=root.stamp)
         if site != 1:
             words += self.written(added=root.note)
         parts = [svg.rect((-30, -13, 60, 26), svg.WHITE, svg.GREY, 1.5, corner=6)]
@@ -202,6 +215,8 @@ class Strip:
         if home := self.come_home(event):
             outcome = "ignored" if event.after == event.before else f"sum {_sum(home)}"
             deed = f"{self.origins[id(home)]} is home: {outcome}"
+        elif self.origins.get(id(event.message)) == "forgery" and _censuses(event.sent):
+            deed = f"forgery passes root {event.site}"
         is_change = id(event) in self.story.token_changes
         return [deed, *self.story.remarks(event)[:1]] if is_change else [deed]
 
@@ -233,8 +248,11 @@ class Strip:
         parts += [svg.moved(0, TOP + i * pitch, self.row(row)) for i, row in enumerate(rows)]
         parts.append(WAY_ROUND)
         key = [(FREE, "token")]
-        if any(root.loans for row in rows for root in row.roots.values()):
+        roots = [root for row in rows for root in row.roots.values()]
+        if any(root.loans for root in roots):
             key.append((LENT, "lent token"))
+        if any(map(_debts, roots)):
+            key.append((OWED, "lent, but cancelled"))
         if not self.labels:
             key.append((svg.circle((0, 0), 9, svg.PURPLE), "the census, with its sum"))
             key.append((svg.square((0, 0), 8, BEHIND), "behind the census"))
