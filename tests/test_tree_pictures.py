@@ -207,6 +207,14 @@ def test_a_roomy_chart_tells_the_same_story_in_more_space():
     assert roomy.width > usual.width and roomy.height > usual.height
 
 
+def test_a_note_stands_beside_its_event():
+    sim = kring.simulate(kring.KTree(2, 1), requests=[(0.1, 2)], delay=0.1)
+    chart = kring.sequence_chart(sim, notes={0.3: "at last"})  # 0.1 + 0.1 + 0.1 is not quite 0.3
+    assert ">2 enters; at last<" in chart.svg and "and enters. (at last) Time" in chart.alt
+    with pytest.raises(ValueError, match=r"no event at time 0\.25"):
+        kring.sequence_chart(sim, notes={0.25: "too soon"})
+
+
 def test_a_swallowed_token_is_named():
     class Glutton(kring.KTreeProtocol):
         def on_token(self, me, root, sender):

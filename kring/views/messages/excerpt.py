@@ -2,16 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
 from kring.messages.events import ARRIVE, TIMER, Event, Message
 from kring.messages.protocol import RESTING, State, TokenProtocol
 from kring.messages.simulation import Simulation
-from kring.support.inputs import one_of
+from kring.support.inputs import one_of, real
 from kring.support.words import counted, listed
 from kring.views.messages.kinds import handled
-from kring.views.messages.story import OWN_DEEDS, Story, brief, label, stock, variables
+from kring.views.messages.story import OWN_DEEDS, Story, brief, label, moment, stock, variables
 from kring.views.messages.window import Window, refuse_beyond
 
 MAX_EVENTS, MAX_MESSAGES, MAX_SITES = 400, 400, 60
@@ -41,6 +41,7 @@ class Excerpt:
         states: bool | Describe,
         kinds: str | Iterable[str] | None,
         numbers: bool,
+        notes: Mapping[float, str],
     ) -> None:
         self.numbers = numbers
         self.sim, self.story, protocol = sim, Story(sim), sim.protocol
@@ -67,6 +68,14 @@ class Excerpt:
             self.lists_variables = True
         self.events = [e for e in self.during if e.site in self.sites and self._is_seen(e)]
         refuse_beyond(MAX_EVENTS, len(self.events), "events")
+        self.comments = {id(self._event_at(time)): words for time, words in notes.items()}
+
+    def _event_at(self, time: float) -> Event:
+        written = moment(real(time, "a note's time"))
+        for event in self.events:
+            if moment(event.time) == written:
+                return event
+        raise ValueError(f"the chart has no event at time {written} to write a note beside")
 
     def sent(self, event: Event) -> list[Message]:
         return [message for message in event.sent if message.kind not in self.hidden]
@@ -125,6 +134,8 @@ class Excerpt:
         elif event.kind == ARRIVE and event.before == event.after and not event.sent:
             notes.append(f"{event.site} ignores it")
         notes += self.story.remarks(event)
+        if id(event) in self.comments:
+            notes.append(self.comments[id(event)])
         if self.lists_variables:
             old = variables(event.before)
             notes += [brief(line, 40) for line in variables(event.after) if line not in old]
@@ -147,8 +158,12 @@ class Excerpt:
             missing.append("other kinds of message")
         return f"Not shown: {listed(missing)}." if missing else ""
 
+    def _caption(self, event: Event) -> str:
+        caption, comment = self.story.caption(event), self.comments.get(id(event))
+        return f"{caption} ({comment})" if comment else caption
+
     def __str__(self) -> str:
         heading = f"A sequence chart of {counted(len(self.messages), 'message')}."
         flaw = self.sim.flaw.text if self.sim.flaw else ""
-        sentences = [heading, *map(self.story.caption, self.events), flaw, self.left_out()]
+        sentences = [heading, *map(self._caption, self.events), flaw, self.left_out()]
         return " ".join(filter(None, sentences))

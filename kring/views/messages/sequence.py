@@ -1,7 +1,7 @@
 """The sequence chart: a lifeline for each site, and time running down."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from kring.messages.events import ARRIVE, TIMER, Event, Message
@@ -38,6 +38,7 @@ def sequence_chart(
     numbers: bool = True,
     title: str = "",
     roomy: bool = False,
+    notes: Mapping[float, str] | None = None,
 ) -> Picture:
     """Who sent what to whom. Each arrow runs from its sending down to its arrival.
 
@@ -46,13 +47,15 @@ def sequence_chart(
     changes at each site). For other variables, give a function such as `lambda root: root.asked`.
     `kinds=["TOKEN", "CENSUS"]` leaves out the other kinds of message, and `numbers=False` the
     data of messages that carry only one number.
-    `roomy=True` spreads crossing arrows out.
+    `roomy=True` spreads crossing arrows out. `notes={2.4: "an old GRANT"}` adds a few words
+    beside the first event at each time.
     """
     sim = as_simulation(sim)
     shown = window(sim, start, end)
     if end is None and not sim.flaw:
         shown = shown.first(USUAL_EVENTS, sim)
-    return SequenceChart(Excerpt(sim, shown, states, kinds, numbers), title, roomy).picture()
+    excerpt = Excerpt(sim, shown, states, kinds, numbers, notes or {})
+    return SequenceChart(excerpt, title, roomy).picture()
 
 
 class Row(NamedTuple):
