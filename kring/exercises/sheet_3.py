@@ -11,7 +11,7 @@ from kring.exercises import Wrong, aside, exercise, number, numbers, parts
 from kring.exercises.maekawa import Maekawa
 from kring.exercises.protocols import must_be_their_own, must_work
 from kring.messages.catalogue import protocol_class
-from kring.messages.protocol import INSIDE, RESTING, WAITING, Send
+from kring.messages.protocol import INSIDE, RESTING, WAITING, Mail, Send
 from kring.support.inputs import whole
 from kring.support.words import counted, listed
 
@@ -300,3 +300,64 @@ def token_handler(answer: Any) -> None:
             "send GRANT to 7, and a new ASK. What must become of `free`, and of `asked`?"
         )
     must_work(answer, [(3, 2), (4, 2), (4, 3)])
+
+
+@exercise("3.24")
+def be_root_one(answer: Any) -> None:
+    given = [tuple(numbers(parts(census, "stamp", "sum"))) for census in answer]
+    if len(given) != 4:
+        raise Wrong("Give four pairs (stamp, sum): you send a census each time your timer fires.")
+    protocol, root = kring.Stabilizing(KTree(4, 4)), Site(free=2, stamp=30)
+    for step, census in enumerate([None, None, (31, 3), None, (31, 3), None], start=1):
+        if census:
+            root, _ = protocol.on_census(1, root, 2, *census)
+            continue
+        lap = f"the lap with stamp {root.stamp} is {'unfinished' if root.counting else 'over'}"
+        root, (sent,) = protocol.on_timer(1, root)
+        if (said := given.pop(0)) != sent.data:
+            why = f"Just before it, {lap}, and you hold {counted(root.free, 'token')}."
+            raise Wrong(f"At event {step} you do not send {said}. {why}")
+
+
+@exercise("3.25")
+def be_root_two(answer: Any) -> None:
+    given = numbers(answer)
+    if len(given) != 4:
+        raise Wrong("Give four sums, one for each census.")
+    protocol, root = kring.Stabilizing(KTree(5, 5)), Site(stamp=30, note=2)
+    visits = [(1, 31, 2), (3, 31, 2), (3, 32, 1), (0, 32, 1)]  # tokens held, stamp and sum
+    for said, (held, stamp, total) in zip(given, visits):
+        memory = f"stamp {root.stamp}, added {root.note}"
+        root, (sent,) = protocol.on_census(2, root._replace(free=held), 3, stamp, total)
+        if said != sent.data[1]:
+            raise Wrong(
+                f"A census has stamp {stamp} and sum {total}, and you remember '{memory}'. You do "
+                f"not send on {said}. Should you count your tokens, or add the old number?"
+            )
+
+
+def _forged_run(forgery: Any) -> kring.Simulation:
+    root, stamp, total = numbers(parts(forgery, "root", "stamp", "sum"))
+    whole(root, "the root", 1, 3)
+    whole(stamp, "the stamp", 0, 99)
+    whole(total, "the sum", 0, 3)
+
+    class Forged(kring.Stabilizing):
+        def start(self, me: int) -> Any:
+            return super().start(me)._replace(stamp=40, note=1)
+
+        def rubbish(self, me: int, state: Any) -> list[Mail]:
+            return [Mail(self.right(me), "CENSUS", (stamp, total))]
+
+    return simulate(KTree(3, 3), Forged, 0, 3, faults=kring.Rubbish(1.9, root), delay=0.2)
+
+
+@exercise("3.26")
+def forge_a_census(answer: Any) -> None:
+    for forgery, goal in zip(parts(answer, "first forgery", "second forgery"), (6, 1)):
+        sim = _forged_run(forgery)
+        if goal not in (count for _, count in sim.tokens):
+            raise Wrong(
+                f"With the forgery {forgery}, the number of tokens is never {goal}.",
+                kring.census_strip(sim, 1.9, 3, labels="stamp sum"),
+            )
