@@ -55,7 +55,8 @@ def test_it_follows_every_copy_of_a_slow_census():
     )
     assert picture.svg.count(">stamp 2<") == 4  # in root 1 and its census, in the last two rows
     assert ">stamp 1, added 1<" in picture.svg
-    assert ">repeat<" in picture.svg and ">forgery<" not in picture.svg
+    assert all(f">{key}<" in picture.svg for key in ("first copy", "repeat", "new census"))
+    assert ">forgery<" not in picture.svg
     assert_legible(picture)
     with pytest.raises(ValueError, match="label"):
         census_strip(sim, labels="queue")

@@ -25,6 +25,7 @@ COPIES = {
     "first copy": (BEHIND, svg.PURPLE),
     "real census": (BEHIND, svg.PURPLE),
     "repeat": ("#dff2e4", svg.GREEN),
+    "new census": ("#dfeafc", svg.BLUE),
     "forgery": (svg.CREAM, svg.AMBER),
 }
 
@@ -51,7 +52,7 @@ def census_strip(
     names = [one_of(word, "label", ["stamp", "sum", "added"]) for word in words]
     rows = _chosen(sim, list(_rows(sim, sim.protocol)), start, end)
     refuse_beyond(MAX_ROWS, len(rows), "events")
-    return Strip(sim, names, rows[-1].event.time).picture(rows)
+    return Strip(sim, names, rows).picture()
 
 
 def _rows(sim: Simulation, protocol: Stabilizing) -> Iterator[Row]:
@@ -90,20 +91,34 @@ def _sum(census: Message) -> int:
     return cast(int, census.data[1])
 
 
-def _origins(sim: Simulation, end: float) -> dict[int, str]:
-    """How each CENSUS up to `end`, by its id, first set out: a key of COPIES."""
+def _is_repeat(event: Event) -> bool:
+    """Does root 1 send the census of an unfinished lap again?"""
+    if event.kind != TIMER or not _censuses(event.sent):
+        return False
+    return bool(event.before.counting and event.before.stamp == event.after.stamp)
+
+
+def _origins(sim: Simulation, rows: list[Row]) -> dict[int, str]:
+    """How each CENSUS, by its id, first set out: a key of COPIES.
+
+    A census is "new" if these rows show it starting a lap while an older repeat is under way.
+    """
+    forged = any(event.strike and _censuses(event.sent) for event in sim.events)
+    beside = {id(row.event): _censuses(row.under_way)[:-1] for row in rows}
     origins: dict[int, str] = {}
-    events = [event for event in sim.events if event.time <= end]
-    repeats = any(e.kind == TIMER and e.before.counting and _censuses(e.sent) for e in events)
-    first = "first copy" if repeats else "real census"
-    for event in events:
+    for event in sim.events:
         for census in _censuses(event.sent):
             if event.strike:
-                origins[id(census)] = "forgery"
+                origin = "forgery"
             elif event.message:
-                origins[id(census)] = origins[id(event.message)]
+                origin = origins[id(event.message)]
+            elif _is_repeat(event):
+                origin = "repeat"
+            elif any(origins[id(older)] == "repeat" for older in beside.get(id(event), [])):
+                origin = "new census"
             else:
-                origins[id(census)] = "repeat" if event.before.counting else first
+                origin = "real census" if forged else "first copy"
+            origins[id(census)] = origin
     return origins
 
 
@@ -128,7 +143,7 @@ def _deed(event: Event, shows_stamps: bool) -> str:
 
 def _count(event: Event, total: int, shows_stamps: bool) -> str:
     """What a root does as it sends a census on."""
-    if not event.message and event.before.counting:
+    if _is_repeat(event):
         return "repeats the census"
     if not event.message:
         return f"starts a lap: sum {total}"
@@ -152,9 +167,9 @@ def _debts(root: Site) -> list[str]:
 class Strip:
     """Places are numbered from the left: a lap runs from root 1, at K + 1, to the cut, at 1."""
 
-    def __init__(self, sim: Simulation, labels: list[str], end: float) -> None:
+    def __init__(self, sim: Simulation, labels: list[str], rows: list[Row]) -> None:
         self.story, self.labels, self.k = Story(sim), labels, sim.tree.k
-        self.origins = _origins(sim, end)
+        self.rows, self.origins = rows, _origins(sim, rows)
         self.x = {i + 1: LEFT + (RIGHT - LEFT) * i / self.k for i in range(self.k + 1)}
 
     def x_of(self, root: int) -> float:
@@ -240,8 +255,8 @@ class Strip:
             parts.append(svg.cross((self.x_of(lost.source) - (RIGHT - LEFT) / self.k / 2, 0), 8))
         return "".join(parts)
 
-    def picture(self, rows: list[Row]) -> Picture:
-        pitch = 54 if "stamp" in self.labels else 42
+    def picture(self) -> Picture:
+        rows, pitch = self.rows, 54 if "stamp" in self.labels else 42
         parts = [svg.text((44, 20), "time", 14, svg.GREY, "end")]
         parts.append(svg.text((LEFT, 20), "round to root 1", 14, svg.GREY, "start"))
         parts += [svg.text((self.x_of(root), 20), f"root {root}", 16) for root in rows[0].roots]
