@@ -154,6 +154,7 @@ class SequenceChart:
         """A message that is lost, or still under way at the foot, stops short."""
         ends = {id(row.event.message): row for row in self.rows}
         arrows, labels = [], []
+        drop = self.pitch / (4 if self.roomy else 2)  # near its start, an arrow is seldom crossed
         for y, messages in self.batches:
             colour, words = self.marks[messages[0].kind].colour, self.excerpt.label(messages[0])
             spots = []
@@ -167,10 +168,10 @@ class SequenceChart:
                 arrows.append(svg.arrow((x, y), tip, colour, 2, message.repair))
                 if row and not arrives:
                     arrows.append(svg.cross(tip, 7))
-                # The label goes where the arrow crosses the middle of its band.
-                along = max(reach * self.pitch / 2 / (tip[1] - y), svg.text_width(words) / 2 + 8)
+                # The label goes where the arrow has come down by `drop`.
+                along = max(reach * drop / (tip[1] - y), svg.text_width(words) / 2 + 8)
                 spots.append((reach, self._beside_lifelines(x + way * along, way, words)))
-            labels.append(svg.tag((min(spots)[1], y + self.pitch / 2), words, colour))
+            labels.append(svg.tag((min(spots)[1], y + drop), words, colour))
         return "".join(arrows + labels)
 
     def _beside_lifelines(self, x: float, way: int, words: str) -> float:
