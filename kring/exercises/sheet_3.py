@@ -361,3 +361,32 @@ def forge_a_census(answer: Any) -> None:
                 f"With the forgery {forgery}, the number of tokens is never {goal}.",
                 kring.census_strip(sim, 1.9, 3, labels="stamp sum"),
             )
+
+
+@exercise("3.27")
+def follow_one_token(answer: Any) -> None:
+    given = numbers(answer)
+    queues, root, users = {1: [4, 3], 2: [5, 8, 1], 3: [2]}, 3, list[int]()
+    while queues[root]:
+        where = f"The token is free at root {root}, whose queue is {queues[root]}."
+        first = queues[root].pop(0)
+        if first in queues:  # the left neighbour
+            root = first
+            continue
+        users.append(first)
+        if given[: len(users)] != users:
+            raise Wrong(f"Look again at user number {len(users)}. {where} Who gets it?")
+    if given != users:
+        raise Wrong("Your list goes on too long. A root that only passes the token on is no user.")
+
+
+@exercise("3.28")
+def smallest_starving_system(answer: Any) -> None:
+    n, states = numbers(parts(answer, "N", "states"))
+    verdicts = (kring.explore(KTree(i, 2), "local_first", fifo=False) for i in itertools.count(2))
+    smallest, verdict = next((i, v) for i, v in enumerate(verdicts, start=2) if v.starving)
+    if n != smallest:
+        why = "Nobody starves there." if n < smallest else "A smaller system starves a site too."
+        raise Wrong(f"N is not {n}. {why}")
+    if states != verdict.states:
+        raise Wrong(f"N is right. Read the number of states from the verdict: it is not {states}.")
