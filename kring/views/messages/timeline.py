@@ -37,8 +37,9 @@ def counts_chart(sim: Simulation, axis: svg.TimeAxis, top: float) -> str:
             key.append((svg.lines([[(0, -8), (0, 8)]], colour, 2, True), name))
 
     if sim.tokens:
-        stairs(sim.tokens, svg.RED, 3.5, "tokens")
-    stairs(sim.occupants, svg.BLUE, 1.5, "sites inside")
+        stairs(sim.tokens, svg.RED, 6, "tokens")
+        series.append((sim.occupants, svg.WHITE, 3.5))  # blue on red would read as purple
+    stairs(sim.occupants, svg.BLUE, 2, "sites inside")
     bands(sim.violations, CROWDED, "more than K inside")
     if sim.flaw and sim.flaw.loops:
         bands([(sim.flaw.time, sim.until)], LOOP, "repeats for ever")
