@@ -50,7 +50,8 @@ from kring.views.memory.state_graph import graph_picture
 from kring.views.memory.stills import film_strip, fork
 from kring.views.messages.census import census_strip
 from kring.views.messages.sequence import sequence_chart
-from kring.views.messages.snapshot import snapshot
+from kring.views.messages.snapshot import queue_rows, snapshot
+from kring.views.messages.state_map import state_map
 from kring.views.messages.timeline import timeline
 from kring.views.show import show
 from kring.views.spans import spans

@@ -1,9 +1,9 @@
-"""The pictures of one moment of a run, and of bars across columns."""
+"""The pictures of one moment of a run, of one queue, and of bars across columns."""
 
 import pytest
 from legibility import assert_legible, size_on_a_slide
 
-from kring import KTree, TooBig, simulate, snapshot, spans
+from kring import KTree, TooBig, queue_rows, simulate, snapshot, spans
 
 DIAMOND = 'fill="#cf1f1f" stroke="#ffffff"'
 
@@ -44,6 +44,30 @@ def test_a_snapshot_refuses_what_it_cannot_draw():
         snapshot(simulate(KTree(4, 2), "raymond", until=1), 0)
     with pytest.raises(TooBig, match="smaller K"):
         snapshot(play(5, 5, [(0, 1)]), 0)
+
+
+def test_queue_rows_follow_one_root():
+    """The run that lesson 8 serves by hand."""
+    picture = queue_rows(play(7, 3, [(0, 4), (0.2, 5), (0.6, 6), (1, 7)]), 1, 1.2, 2.65, follow=3)
+    assert picture.alt == (
+        "The queue of root 1: [7]; gets ASK from 3, sends nothing: [7, 3]; "
+        "gets RELEASE from 4, sends GRANT to 7: [3]; gets TOKEN from 2, sends TOKEN to 3: []."
+    )
+    assert picture.svg.count(DIAMOND) == 2 and picture.svg.count('fill="#7433b0"') == 2
+    assert_legible(picture)
+
+
+def test_queue_rows_show_a_roots_own_turn():
+    picture = queue_rows(play(7, 3, [(1, 1)]), 1, 0, 5)
+    assert "own request" in picture.alt and "own token back" in picture.alt
+    assert picture.svg.count(DIAMOND) == 1
+
+
+def test_queue_rows_refuse_what_they_cannot_draw():
+    with pytest.raises(ValueError, match="root"):
+        queue_rows(play(7, 3, [(0, 4)]), 4, 0, 1)
+    with pytest.raises(TooBig, match="places in a queue"):
+        queue_rows(play(12, 1, [(0, site) for site in range(2, 13)]), 1, 0, 1)
 
 
 def test_spans_count_the_bars_in_each_column():

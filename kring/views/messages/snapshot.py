@@ -1,23 +1,26 @@
-"""One moment of a run, with the roots in a row and each root's variables under it."""
+"""The roots' variables: all of them at one moment of a run, or one queue as time goes by."""
 
 import math
 from collections import defaultdict
 from collections.abc import Mapping
 
-from kring.algorithms.ktree import Root
+from kring.algorithms.ktree import KTreeProtocol, Root
+from kring.messages.events import LEAVE, WANT
 from kring.messages.protocol import INSIDE, RESTING, WAITING
 from kring.messages.simulation import Simulation
-from kring.support.inputs import real
+from kring.support.inputs import real, whole
 from kring.views import svg
 from kring.views.messages.drawing import TreeDrawing, sample
 from kring.views.messages.kinds import TOKEN, Mark, marks
 from kring.views.messages.story import moment
 from kring.views.messages.structure import RIGHT_KEY, TOKEN_KEY
-from kring.views.messages.window import refuse_beyond
+from kring.views.messages.window import refuse_beyond, window
 from kring.views.picture import Picture
 
 MEMBERS, ROOTS, VARIABLES, RETURN = 66, 216, 256, 334  # the heights of the picture's rows
 MAX_ROOTS, MAX_MEMBERS = 4, 12
+GOT, SENT, FRONT, ROW = 44, 270, 560, 40  # where the columns of `queue_rows` begin, and its pitch
+MAX_ROWS, MAX_QUEUED = 40, 8
 KEY = [sample(WAITING), sample(INSIDE), TOKEN_KEY]
 
 
@@ -29,8 +32,7 @@ def snapshot(
     `notes` has a few words to write beside some of the roots.
     """
     time, tree, protocol = real(time, "time", sim.until), sim.tree, sim.protocol
-    if not all(isinstance(protocol.start(root), Root) for root in tree.roots):
-        raise ValueError(f"snapshot needs K roots like those of 'ktree', and not {protocol.name}")
+    _check_roots(sim, "snapshot")
     refuse_beyond(MAX_ROOTS, tree.k, "roots", "take a smaller K")
     refuse_beyond(MAX_MEMBERS, tree.n - tree.k, "members", "take a smaller N")
     past = [event for event in sim.events if event.time <= time]
@@ -69,6 +71,54 @@ def snapshot(
     return Picture(svg.WIDTH, height, "".join(parts), f"{title}: {'; '.join(words)}.")
 
 
+def queue_rows(
+    sim: Simulation, root: int, start: float, end: float, follow: int | None = None
+) -> Picture:
+    """One root's queue at `start`, and after each of its events until `end`.
+
+    `follow` is a site or a root to mark in the queue.
+    """
+    _check_roots(sim, "queue_rows")
+    root, (start, end) = whole(root, "root", 1, sim.tree.k), window(sim, start, end)
+    events = [event for event in sim.events if event.site == root and event.time <= end]
+    states = [sim.protocol.start(root), *(e.after for e in events if e.time <= start)]
+    rows = [("", "", states[-1].queue, False)]
+    for event in events[len(states) - 1 :]:
+        got = f"its own {'request' if event.kind == WANT else 'token back'}"
+        if event.message:
+            got = f"{event.message.kind} from {event.message.source}"
+        token = (
+            event.message.kind in KTreeProtocol.carriers if event.message else event.kind == LEAVE
+        )
+        sent = ", ".join(f"{message.kind} to {message.target}" for message in event.sent)
+        rows.append((got, sent or "nothing", event.after.queue, token))
+    refuse_beyond(MAX_ROWS, len(rows), "rows")
+    refuse_beyond(MAX_QUEUED, max(len(queue) for _, _, queue, _ in rows), "places in a queue")
+
+    heads = {GOT: f"root {root} gets", SENT: "it sends", FRONT - 16: "its queue, front first"}
+    parts = [svg.text((x, 16), head, 17, anchor="start", bold=True) for x, head in heads.items()]
+    words = []
+    for i, (got, sent, queue, token) in enumerate(rows):
+        y = 54 + ROW * i
+        parts.append(svg.lines([[(8, y - ROW / 2), (svg.WIDTH - 8, y - ROW / 2)]], svg.PALE, 1))
+        parts.append(svg.text((GOT, y), got or "(at first)", 17, anchor="start"))
+        if sent:
+            parts.append(svg.text((SENT, y), sent, 17, anchor="start"))
+        if token:
+            parts.append(svg.diamond((GOT - 20, y), 10))
+        for place, who in enumerate(queue):
+            parts.append(_queued((FRONT + 40 * place, y), 16, who, sim.tree.k, who == follow))
+        words.append(f"gets {got}, sends {sent}: {list(queue)}" if got else str(list(queue)))
+    alt = f"The queue of root {root}: {'; '.join(words)}."
+    return Picture(svg.WIDTH, 38 + ROW * len(rows), "".join(parts), alt)
+
+
+def _check_roots(sim: Simulation, picture: str) -> None:
+    protocol = sim.protocol
+    if not all(isinstance(protocol.start(root), Root) for root in sim.tree.roots):
+        raise ValueError(f"{picture} needs K roots like those of 'ktree', and not {protocol.name}")
+
+
 def _in_a_row(sim: Simulation) -> TreeDrawing:
     drawing, column = TreeDrawing(sim.tree, svg.WIDTH, svg.WIDTH), svg.WIDTH / sim.tree.k
     for root, (_, *members) in sim.tree.trees.items():
@@ -80,7 +130,6 @@ def _in_a_row(sim: Simulation) -> TreeDrawing:
 
 
 def _variables(drawing: TreeDrawing, root: int, state: Root) -> str:
-    """In the queue, as elsewhere, roots are square."""
     x = drawing.place[root][0]
     lines = [
         f"free {state.free}",
@@ -93,12 +142,16 @@ def _variables(drawing: TreeDrawing, root: int, state: Root) -> str:
     ]
     parts += [svg.diamond((x + 18 + 18 * i, VARIABLES), 9) for i in range(state.free)]
     for i, who in enumerate(state.queue):
-        shape, at = (
-            svg.square if who in drawing.roots else svg.circle,
-            (x + 20 + 28 * i, VARIABLES + 24),
-        )
-        parts += [shape(at, 12, svg.CREAM, svg.AMBER, 1), svg.text(at, who, 14)]
+        parts.append(_queued((x + 20 + 28 * i, VARIABLES + 24), 12, who, drawing.tree.k))
     return "".join(parts)
+
+
+def _queued(at: svg.Point, r: float, who: int, k: int, followed: bool = False) -> str:
+    """In a queue, as elsewhere, roots are square."""
+    shape = svg.square if who <= k else svg.circle
+    fill, ink = (svg.PURPLE, svg.WHITE) if followed else (svg.CREAM, svg.INK)
+    outline = shape(at, r, fill, fill if followed else svg.AMBER, 1)
+    return outline + svg.text(at, who, r + 2, ink, bold=followed)
 
 
 def _links(drawing: TreeDrawing) -> str:
