@@ -1,5 +1,7 @@
 """Pictures, charts and every control of the labs, without a browser."""
 
+import re
+
 import pytest
 from legibility import assert_legible, labels
 
@@ -55,6 +57,27 @@ def test_privileges_point_the_way_they_travel():
         ("bottom", "1"): 1, ("middle", "3a"): 1, ("top", "2"): -1, ("middle", "3b"): -1,
     }  # fmt: skip
     assert set(headings(kring.k_state(5, 5)).values()) == {1}
+
+
+def test_two_triangles_stand_apart_and_point_at_the_two_neighbours():
+    # Process 2 is highest on the page. Its neighbours are lower, one on each side.
+    picture = kring.show(RING, "11011")
+    middle, tips = picture.width / 2, []
+    for points in re.findall(r'<polygon points="([^"]+)"', picture.svg):
+        *base, tip = [tuple(map(float, point.split(","))) for point in points.split()]
+        if tip[1] < picture.height / 2:
+            assert all((x - middle) * (tip[0] - middle) > 0 for x, _ in base)
+            assert tip[1] > (base[0][1] + base[1][1]) / 2
+            tips.append(tip[0])
+    assert len(tips) == 2 and min(tips) < middle < max(tips)
+
+
+@pytest.mark.parametrize("n", [3, 5, 8, 31])
+def test_small_rings_name_their_ends(n):
+    strip = kring.film_strip(kring.run(three_state(n), steps=1))
+    assert_legible(strip)
+    words = [box[0] for box in labels(strip)]
+    assert words.count("bottom") == words.count("top") == 2
 
 
 def test_captions_say_what_happened():

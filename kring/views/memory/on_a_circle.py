@@ -36,11 +36,12 @@ class RingDrawing(Drawing):
     def __init__(self, ring: Ring, style: Style, radius: float | None = None) -> None:
         super().__init__(ring, style)
         self.roomy = radius is None
-        self.radius = max(radius or 138, 3.2 * ring.n + (38 if self.roomy else 50))
+        self.radius = max(radius or 138, 3.2 * ring.n + (38 if self.roomy else 64))
         self.r = min(self.radius * 0.2 + 2, 26, self.radius * math.sin(math.pi / ring.n) * 0.87)
         reach = self.radius + (50 if self.roomy else self.r + 24)
-        self.width, self.height = 2 * reach + 10 * self.roomy, 2 * reach + 10 * self.roomy
-        self.centre = (self.width / 2, reach)
+        above, below = (0, 10) if self.roomy else (6, 14)  # clear of a title; the ends' names
+        self.width, self.height = 2 * reach + 10 * self.roomy, above + 2 * reach + below
+        self.centre = (self.width / 2, above + reach)
         self.place = [self.at(p) for p in range(ring.n)]
         self.headings = {} if ring.goal.own_token else headings(ring)
 
@@ -58,11 +59,11 @@ class RingDrawing(Drawing):
         n, size = self.algorithm.n, min(18, self.r + 2)
         parts = [svg.circle(self.centre, self.radius, "none", svg.PALE, 3)]
         parts += [svg.text(self.at(p, self.r + 14), p, size) for p in range(n)]
-        if self.roomy and self.is_special(0):
+        if self.is_special(0):
             (x, y), middle = self.at(0, self.r + 14), self.centre[0]
             apart = max(middle - x, 28)
-            parts.append(svg.text((middle - apart, y + 18), "bottom", 15, svg.GREY))
-            parts.append(svg.text((middle + apart, y + 18), "top", 15, svg.GREY))
+            parts.append(svg.text((middle - apart, y + 18), "bottom", 16, svg.GREY))
+            parts.append(svg.text((middle + apart, y + 18), "top", 16, svg.GREY))
         return "".join(parts)
 
     def rules(self, moment: Moment, i: int) -> tuple[str, ...]:
@@ -71,20 +72,30 @@ class RingDrawing(Drawing):
         return tuple({option.rule: 0 for option in self.algorithm.menu(moment.config, i).options})
 
     def privilege(self, i: int, rules: tuple[str, ...]) -> str:
-        """A triangle points the way that the privilege travels; a diamond has no way."""
+        """A triangle points at the neighbour that the privilege travels to, and a diamond has
+        no way to go."""
         r, parts = self.r, []
-        mark, size = self.at(i, -r - 13), min(11, r * 0.62)
         ways = {self.headings.get((self.algorithm.roles[i].name, rule), 0) for rule in rules}
         for way in sorted(ways or {0}):
-            heading = self.angle(i) + way * math.pi / 2
-            tip = svg.polar(mark, size * 0.8 * (len(ways) > 1), heading)
-            parts.append(
-                svg.triangle(tip, size, heading, svg.RED) if way else svg.diamond(mark, size)
-            )
+            if way:
+                parts.append(self.triangle(i, way, paired=len(ways) > 1))
+            else:
+                parts.append(svg.diamond(self.at(i, -r - 13), min(11, r * 0.62)))
         if len(rules) == 1 and not rules[0].isdigit():  # a bare digit reads as a process
             size = 16 if r > 16 else 14 if r > 12 else 13
             parts.append(svg.text(self.at(i, -r - 19 - size), rules[0], size, svg.RED, bold=True))
         return "".join(parts)
+
+    def triangle(self, i: int, way: int, paired: bool) -> str:
+        """Long and narrow, so that only one corner can be its tip. A pair stands apart."""
+        inside = self.r + (17 if self.is_special(i) else 13)  # clear of a square's corner
+        mark, next_mark = (self.at(p, -inside) for p in (i, i + way))
+        size = min(11, math.dist(mark, next_mark) / 4.5)
+        # In a crowd, a neighbour is so close that the way to it looks like the way out.
+        heading = svg.bearing(mark, next_mark if self.algorithm.n > 9 else self.at(i + way))
+        base = svg.polar(mark, size * (0.4 if paired else -0.7), heading)
+        corners = [svg.polar(base, size * 0.55, heading + side * math.pi / 2) for side in (1, -1)]
+        return svg.polygon([*corners, svg.polar(base, size * 2, heading)], svg.RED)
 
     def sign(self, p: int, sign: str) -> str:
         """The proof's arrow between p and p+1; the link from top to bottom is cut."""
