@@ -41,12 +41,14 @@ from kring.messages.verdict import Verdict
 from kring.support.inputs import TooBig
 from kring.views.charts import histogram, plot
 from kring.views.memory.annotated import seen_by, token_gaps
+from kring.views.memory.blocks import block_rows, round_rows
 from kring.views.memory.choice_tree import choice_tree
 from kring.views.memory.coin_rows import coin_rows
 from kring.views.memory.in_a_row import arrow_moves, arrow_rows, arrow_run, state_rows
 from kring.views.memory.shaded import shaded_rows, shaded_strip
 from kring.views.memory.space_time import space_time
 from kring.views.memory.state_graph import graph_picture
+from kring.views.memory.step_maps import step_maps
 from kring.views.memory.stills import film_strip, fork
 from kring.views.messages.census import census_strip
 from kring.views.messages.sequence import sequence_chart

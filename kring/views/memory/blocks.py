@@ -1,0 +1,145 @@
+"""A short run of a ring as rows, in which neighbours with equal states share a coloured block."""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+from kring.memory.goal import Config
+from kring.memory.ring import Ring
+from kring.memory.trace import Moment, Trace, as_trace
+from kring.support.inputs import TooBig
+from kring.support.words import listed
+from kring.views import svg
+from kring.views.memory.drawing import check_drawable, label
+from kring.views.memory.on_a_circle import headings
+from kring.views.picture import Picture
+
+MAX_STEPS = 40
+ACROSS, DOWN, R = 72, 58, 16
+LEFT, HEADER = 42, 74  # where the first process of the first row is
+TINTS = ("#cfe4fa", "#d3efcf", "#e7d6f8", "#c9efeb", "#ecdcc8", "#e3e6e9")
+
+Columns = dict[str, list[str]]  # under each heading, the words beside each row
+
+
+def _blocks(config: Config) -> Iterator[tuple[int, int]]:
+    """The first and the last process of each block."""
+    for _, block in itertools.groupby(range(len(config)), key=lambda p: config[p]):
+        members = list(block)
+        yield members[0], members[-1]
+
+
+def waiting_lists(trace: Trace) -> Iterator[set[int]]:
+    """After each step, the processes that its round still waits for. If none, the round ends."""
+    waiting: set[int] = set()
+    for before, now in itertools.pairwise(trace.moments):
+        waiting = (waiting or set(before.privileged)) & set(now.privileged)
+        waiting -= {move.process for move in now.moves}
+        yield waiting
+
+
+def _row(ring: Ring, moment: Moment, privileges: bool) -> str:
+    """From the origin rightwards, with an arrow down to each process that has just moved."""
+    parts, struck = [], {fault.process for fault in moment.faults}
+    for first, last in _blocks(moment.config):
+        tint = TINTS[ring.domains[first].number[moment.config[first]] % len(TINTS)]
+        box = ((first - 0.5) * ACROSS + 3, -20, (last - first + 1) * ACROSS - 6, 40)
+        parts.append(svg.rect(box, tint, svg.GREY, 1, corner=6))
+    for p, state in enumerate(moment.config):
+        at, red = (p * ACROSS, 0), privileges and p in moment.privileged
+        if red or p in struck:
+            fill = svg.CREAM if p in struck else svg.PINK
+            parts.append(svg.circle(at, R, fill, svg.RED if red else svg.AMBER, 3, p in struck))
+        if red:
+            parts.append(_triangles(ring, moment.config, p))
+        words = label(ring, p, state)
+        parts.append(svg.text(at, words, 22 if len(words) == 1 else 16, svg.BLUE, bold=True))
+    for move in moment.moves:
+        x = move.process * ACROSS
+        parts.append(svg.arrow((x, 21 - DOWN), (x, -21), svg.INK, 2.5))
+    return "".join(parts)
+
+
+def _triangles(ring: Ring, config: Config, p: int) -> str:
+    """One on each side towards which the privilege of process `p` is heading."""
+    rules = [option.rule for option in ring.menu(config, p).options]
+    ways = {headings(ring).get((ring.roles[p].name, rule), 0) for rule in rules} - {0}
+    corners = ((R + 3, -6), (R + 3, 6), (R + 16, 0))
+    return "".join(
+        svg.polygon([(p * ACROSS + way * x, y) for x, y in corners], svg.RED)
+        for way in sorted(ways)
+    )
+
+
+def _what_happened(moment: Moment) -> str:
+    changed = sorted({change.process for change in moment.faults or moment.moves})
+    who = listed(changed, "process", "processes") if changed else "nobody"
+    if moment.faults:
+        return f"fault: {who}"
+    return f"step {moment.step}: {who}" if moment.step else "start"
+
+
+def _picture(trace: Any, columns: Columns, privileges: bool, cuts: tuple[int, ...] = ()) -> Picture:
+    """The rows, with `columns` beside them and a dashed line under each row in `cuts`."""
+    ring, moments = trace.algorithm, trace.moments
+    parts = [svg.text((p * ACROSS, -38), p, 18) for p in range(ring.n)]
+    parts += [
+        svg.text((p * ACROSS, -60), ring.roles[p].name, 17, svg.GREY) for p in (0, ring.n - 1)
+    ]
+    parts += [svg.moved(0, i * DOWN, _row(ring, now, privileges)) for i, now in enumerate(moments)]
+    x, events = (ring.n - 0.5) * ACROSS + 14, list(map(_what_happened, moments))
+    for heading, cells in {"": events, **columns}.items():
+        for y, words in [(-38, heading), *((i * DOWN, cell) for i, cell in enumerate(cells))]:
+            if words:
+                ink = svg.GREY if y < 0 else svg.GREEN if "legitimate" in words else svg.INK
+                parts.append(svg.text((x, y), words, 18, ink, "start"))
+        x += max(svg.text_width(words, 18) for words in [heading, *cells]) + 24
+    under = [(row + 0.5) * DOWN for row in cuts]
+    parts.insert(0, svg.lines([[(4 - LEFT, y), (x - 12, y)] for y in under], svg.PURPLE, 2, True))
+    told = []
+    for i, (moment, event) in enumerate(zip(moments, events)):
+        notes = [f"{heading}: {cells[i]}" for heading, cells in columns.items() if cells[i]]
+        told.append(f"{ring.text(moment.config)} ({'; '.join([event, *notes])})")
+    body, height = svg.moved(LEFT, HEADER, "".join(parts)), HEADER + (len(moments) - 0.4) * DOWN
+    return Picture(LEFT + x - 8, height, body, f"The ring in rows: {', '.join(told)}.")
+
+
+def _short_run(trace: Any) -> Trace:
+    trace = as_trace(trace)
+    if not isinstance(trace.algorithm, Ring):
+        raise ValueError("rows show a run of a ring: use kring.space_time")
+    if trace.steps > MAX_STEPS:
+        raise TooBig(f"rows show at most {MAX_STEPS} steps: use kring.space_time")
+    check_drawable(trace.algorithm)
+    return trace
+
+
+def block_rows(trace: Any, blocks: bool = True, privileges: bool = True) -> Picture:
+    """A run with time going down. Beside each row are its numbers of blocks and of privileges.
+    `blocks=False` leaves out the first number, and `privileges=False` hides the privileges."""
+    trace, columns = _short_run(trace), Columns()
+    if blocks:
+        columns["blocks"] = [str(len(list(_blocks(now.config)))) for now in trace.moments]
+    if privileges:
+        columns["privileges"] = [
+            f"{len(now.privileged)}, legitimate" if now.legitimate else str(len(now.privileged))
+            for now in trace.moments
+        ]
+    return _picture(trace, columns, privileges)
+
+
+def round_rows(trace: Any) -> Picture:
+    """A run with time going down, whom each round still waits for, and a line where it ends."""
+    trace = _short_run(trace)
+    if trace.faults:
+        raise ValueError("round_rows needs a run with no faults: use kring.block_rows")
+    notes, cuts = [f"round 1 waits for {listed(trace.moments[0].privileged) or 'nobody'}"], []
+    for now, waiting in zip(trace.moments[1:], waiting_lists(trace)):
+        if waiting:
+            notes.append(f"still waiting for {listed(sorted(waiting))}")
+            continue
+        cuts.append(now.step)
+        notes.append(f"round {len(cuts)} ends")
+        if now.step < trace.steps:
+            notes[-1] += f"; round {len(cuts) + 1} waits for {listed(now.privileged)}"
+    return _picture(trace, {"rounds": notes}, True, tuple(cuts))

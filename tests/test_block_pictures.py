@@ -1,0 +1,94 @@
+"""Rows of blocks, rounds, and maps of steps. The expected values were worked out on paper."""
+
+import pytest
+from legibility import assert_legible, labels
+
+import kring
+from kring import Corrupt, block_rows, round_rows, run, step_maps, three_state
+from kring.views import svg
+from kring.views.memory.blocks import waiting_lists
+
+RING = three_state(5)
+
+
+def test_rows_count_blocks_and_privileges():
+    picture = block_rows(run(RING, "02220", daemon=[3, 4]))
+    assert_legible(picture)
+    assert picture.alt == (
+        "The ring in rows: 02220 (start; blocks: 3; privileges: 2), "
+        "02200 (step 1: process 3; blocks: 3; privileges: 3), "
+        "02201 (step 2: process 4; blocks: 4; privileges: 3)."
+    )
+    assert picture.svg.count('rx="6"') == 3 + 3 + 4
+
+
+def test_a_fault_has_a_row_of_its_own():
+    picture = block_rows(run(RING, "00000", steps=0, faults=[Corrupt(0, 2, 2)]), blocks=False)
+    assert_legible(picture)
+    assert "00000 (start; privileges: 1, legitimate), 00200 (fault: process 2;" in picture.alt
+
+
+def test_hidden_privileges_leave_no_trace():
+    picture = block_rows(run(RING, "02220", daemon=[1, 2]), privileges=False)
+    assert svg.RED not in picture.svg and "legitimate" not in picture.svg
+
+
+def test_a_round_ends_when_its_list_is_empty():
+    trace = run(RING, "02220", daemon=[3, 4, 3, 1, 2])
+    assert list(waiting_lists(trace)) == [{1}, {1}, {1}, set(), set()]
+    assert_legible(picture := round_rows(trace))
+    assert [
+        words for words, *_ in sorted(labels(picture), key=lambda box: box[2]) if "round " in words
+    ] == [
+        "round 1 waits for 1 and 3",
+        "round 1 ends; round 2 waits for 2 and 3",
+        "round 2 ends",
+    ]
+
+
+@pytest.mark.parametrize("daemon", ["central", "distributed", "synchronous"])
+def test_the_waiting_lists_agree_with_a_trace_about_its_rounds(daemon):
+    for seed in range(20):
+        trace = run(three_state(7), "0102120", daemon=daemon, seed=seed)
+        lists = list(waiting_lists(trace))
+        assert lists.count(set()) + bool(lists[-1]) == trace.rounds
+
+
+@pytest.mark.parametrize("ring", [kring.k_state(6, 12), kring.four_state(4), kring.herman(5)])
+def test_other_rings_can_be_drawn(ring):
+    for draw in (block_rows, round_rows):
+        assert_legible(draw(run(ring, steps=3)))
+
+
+@pytest.mark.parametrize(
+    "steps, red",
+    [
+        ("A>B A>C B>C C>D D>E E>D", None),
+        ("A>B A>C C>D D>E", "B"),  # E is a dead end too, but legitimate
+        ("A>B B>C C>B C>D", "B to C and C to B"),
+        ("A>D D>E E>A", "E to A"),  # this loop passes through legitimate configurations
+    ],
+)
+def test_a_map_marks_what_breaks_the_definition(steps, red):
+    picture = step_maps({"Map": steps}, "D E")
+    assert_legible(picture)
+    assert (svg.RED in picture.svg) == bool(red)
+    assert f"In red: {red}." in picture.alt if red else "red" not in picture.alt
+    assert svg.RED not in step_maps({"Map": steps}, "D E", flaws=False).svg
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda: block_rows(run(RING, steps=41)),
+        lambda: round_rows(run(RING, steps=1, faults=[Corrupt(0, 2, 2)])),
+        lambda: step_maps({"Map": "A-B"}, "B"),
+        lambda: step_maps({"Map": "A>A"}, "B"),
+        lambda: step_maps({"Map": "A>B"}, ""),
+        lambda: step_maps({"Map": "A>B"}, "B C D E F"),
+        lambda: step_maps(dict.fromkeys("1234", "A>B"), "B"),
+    ],
+)
+def test_what_cannot_be_drawn_is_refused(draw):
+    with pytest.raises(ValueError):
+        draw()
