@@ -8,16 +8,18 @@ from kring import (
     Corrupt,
     Ring,
     Trace,
+    block_rows,
     film_strip,
     fork,
+    round_rows,
     run,
     show,
-    space_time,
     three_state,
     verify,
 )
 from kring.exercises import Wrong, exercise, numbers, parts, processes
 from kring.support.words import counted, listed
+from kring.views.memory.blocks import waiting_lists
 
 Config = tuple[int, ...]
 
@@ -37,6 +39,10 @@ def privileged(answer: Any) -> None:
 
 def _who(ring: Algorithm, config: Any) -> str:
     return f"{listed(ring.privileged(config), 'process', 'processes')} in {ring.text(config)}"
+
+
+def _found(ring: Algorithm, config: Any) -> str:
+    return f"Here is who is privileged: {_who(ring, config)}."
 
 
 def _config(ring: Ring, answer: Any) -> Config:
@@ -88,7 +94,7 @@ def legitimate_count(answer: Any) -> None:
 def head_on(answer: Any) -> None:
     ring = three_state(8)
     if ring.privileged(answer := _config(ring, answer)) != (1, 6):
-        why = f"Only processes 1 and 6 may be privileged. You have {_who(ring, answer)}."
+        why = f"Only processes 1 and 6 may be privileged. {_found(ring, answer)}"
         raise Wrong(why, show(ring, answer))
     for movers in ([1], [1, 2], [1, 2, 3], [1, 2, 3, 4]):
         trace = run(ring, answer, daemon=movers)
@@ -106,7 +112,7 @@ def collision_claim(answer: Any) -> None:
     if len(before) != 2 or before[1] - before[0] != 1 or {0, ring.n - 1} & set(before):
         raise Wrong(
             "Exactly two neighbours must be privileged, and neither may be an end. "
-            f"You have {_who(ring, config)}.",
+            f"{_found(ring, config)}",
             show(ring, config),
         )
     if mover not in before:
@@ -144,7 +150,7 @@ def harmless_fault(answer: Any) -> None:
     before = _config(ring, config)
     if not ring.legitimate(before):
         raise Wrong(
-            f"The ring must be legitimate before the fault. You have {_who(ring, before)}.",
+            f"The ring must be legitimate before the fault. {_found(ring, before)}",
             show(ring, before),
         )
     trace = run(ring, before, steps=0, faults=[Corrupt(0, process, state)])
@@ -222,13 +228,7 @@ def without_rule_1(answer: Any) -> None:
 
 def _round_ends(trace: Trace) -> list[int]:
     """The steps at which a round ends."""
-    owed, ends = set(trace.moments[0].privileged), []
-    for now in trace.moments[1:]:
-        owed = (owed & set(now.privileged)) - {move.process for move in now.moves}
-        if not owed:
-            ends.append(now.step)
-            owed = set(now.privileged)
-    return ends
+    return [step for step, waiting in enumerate(waiting_lists(trace), start=1) if not waiting]
 
 
 @exercise("1.13")
@@ -243,7 +243,7 @@ def rounds(answer: Any) -> None:
         raise Wrong(
             f"Look at the round that waits for {_who(trace.algorithm, trace.configs[began])}. "
             "Cross each off when it moves or loses its privilege. When is the list first empty?",
-            space_time(trace),
+            block_rows(trace, blocks=False),
         )
 
 
@@ -255,10 +255,84 @@ def long_round(answer: Any) -> None:
         raise Wrong(
             f"The first round waits for {_who(ring, trace.start)}. "
             f"By step {ends[0]} each of them has moved or lost its privilege.",
-            space_time(trace),
+            round_rows(trace),
         )
     if trace.steps < 10:
         raise Wrong(
             f"The round is still going after {counted(trace.steps, 'step')}. Make it last for 10.",
-            space_time(trace),
+            round_rows(trace),
         )
+
+
+def _hasty(left: int, own: int, right: int) -> int | None:
+    return (left + 1) % 3 if (left + 1) % 3 != own else None
+
+
+@exercise("1.15")
+def broken_closure(answer: Any) -> None:
+    ring = three_state(6).replace(top=[_hasty])
+    if not ring.legitimate(config := _config(ring, answer)):
+        why = f"Closure is about steps from a legitimate configuration. {_found(ring, config)}"
+        raise Wrong(why, show(ring, config))
+    trace = run(ring, config, steps=1)
+    if ring.legitimate(after := trace.configs[-1]):
+        why = f"After its one step, the ring is still legitimate. {_found(ring, after)}"
+        raise Wrong(why, film_strip(trace))
+
+
+@exercise("1.16")
+def counted_blocks(answer: Any) -> None:
+    ring = three_state(7)
+    trace = run(ring, "0210200", daemon=[4, 6, 2, 1])
+    if len(given := numbers(answer)) != trace.steps:
+        raise Wrong(f"Give {trace.steps} numbers: one after each step, and none for the start.")
+    for step, (theirs, config) in enumerate(zip(given, trace.configs[1:]), start=1):
+        if theirs != len(list(itertools.groupby(config))):
+            raise Wrong(
+                f"Step {step} gives {ring.text(config)}. Count its blocks again. The top and the "
+                "bottom are at opposite ends of the row, so equal states do not join them."
+            )
+
+
+def _fickle(left: int, own: int, right: int) -> int | None:
+    if left != own:
+        return left
+    return right if right != own else None
+
+
+@exercise("1.17")
+def found_loop(answer: Any) -> None:
+    ring = three_state(5).replace(middle=[_fickle])
+    config, movers = parts(answer, "configuration", "movers")
+    if not 0 < len(movers := processes(movers, ring.n)) <= 40:
+        raise Wrong("Give between 1 and 40 movers. A short loop will do.")
+    trace = run(ring, _config(ring, config), daemon=movers)
+    rows = block_rows(trace, blocks=False)
+    if well := [config for config in trace.configs if ring.legitimate(config)]:
+        raise Wrong(f"{ring.text(well[0])} is legitimate, so this run has recovered.", rows)
+    if trace.configs[-1] != trace.start:
+        raise Wrong(f"That ends in {ring.text(trace.configs[-1])}, and not where it began.", rows)
+
+
+@exercise("1.18")
+def distributed_steps(answer: Any) -> None:
+    ring = three_state(6)
+    start = ring.config("001220")
+    if not isinstance(answer, list | tuple | set):
+        raise Wrong('Give a list of configurations, as in ["001220", "001221"].')
+    results = {
+        run(ring, start, daemon=[movers]).configs[-1]: movers
+        for size in (1, 2, 3)
+        for movers in itertools.combinations(ring.privileged(start), size)
+    }
+    given = {_config(ring, config) for config in answer}
+    if extra := given - set(results):
+        raise Wrong(
+            f"No step leads to {ring.text(min(extra))}. At least one process must move, "
+            "and every mover reads the old configuration.",
+            show(ring, start),
+        )
+    for config, movers in results.items():
+        if config not in given:
+            who = listed(movers, "process", "processes")
+            raise Wrong(f"You have left out the step that moves just {who}.", show(ring, start))
