@@ -62,6 +62,7 @@ from kring.views.tables import source, table
 register(KTreeProtocol, LocalFirst, Stabilizing, Coordinator, Raymond)
 
 if TYPE_CHECKING:
+    from kring.views.memory.arrow_lab import ArrowLab
     from kring.views.memory.graph_lab import GraphLab
     from kring.views.memory.ring_lab import RingLab
     from kring.views.messages.ktree_lab import KTreeLab
@@ -96,6 +97,13 @@ def ring_lab(
         seed=seed,
         arrows=arrows,
     )
+
+
+def arrow_lab(ring: Ring, start: Any, follow: bool = False, weights: bool = True) -> "ArrowLab":
+    """A row of arrows, in which a click moves a process. The options are those of `arrow_run`."""
+    from kring.views.memory.arrow_lab import ArrowLab
+
+    return ArrowLab(ring, start, follow, weights)
 
 
 def graph_lab(

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from legibility import assert_legible, labels, size_on_a_slide
+from legibility import assert_lab_legible, assert_legible, labels, size_on_a_slide
 
 import kring
 from kring.views.memory.in_a_row import HIGHLIGHT
@@ -14,6 +14,8 @@ FLUSH = kring.run(kring.k_state(4, 4), "2212", daemon=[0, 1])
 PICTURES = {
     "rows": lambda: kring.arrow_rows(kring.three_state(7), "0221220", "0000000"),
     "run": lambda: kring.arrow_run(PERIOD, follow=True),
+    "counted run": lambda: kring.arrow_run(PERIOD, follow=True, weights=False, wrap=True),
+    "chances": lambda: kring.choice_tree(FIVE, "02111", chances=True),
     "states": lambda: kring.state_rows(FLUSH, highlight=3, wrap=True),
     "periods": lambda: kring.space_time(
         kring.verify(SIX), arrows=True, privileges=False, states=False
@@ -45,15 +47,28 @@ def test_a_question_hides_weights_and_privileges():
 
 
 def test_a_run_names_each_move_with_y_after_it():
-    assert [word for word in words(kring.arrow_run(PERIOD)) if "y =" in word] == [
-        "y = 5",
-        "y = 6  (bottom: bounce, +1)",
-        "y = 7  (top: create, +1)",
-        "y = 7  (process 1: shift right)",
-        "y = 4  (process 2: right merge, −3)",
-        "y = 4  (process 2: shift left)",
-        "y = 4  (process 1: shift left)",
+    written = words(kring.arrow_run(PERIOD))
+    assert [word for word in written if "y =" in word] == [f"y = {y}" for y in "5677444"]
+    assert [word for word in written if ":" in word] == [
+        "bottom: bounce, +1",
+        "top: create, +1",
+        "process 1: shift right",
+        "process 2: right merge, −3",
+        "process 2: shift left",
+        "process 1: shift left",
     ]
+
+
+def test_without_weights_the_arrows_are_counted():
+    written = words(kring.arrow_run(PERIOD, weights=False))
+    assert [word for word in written if "arrow" in word] == [f"{k} arrows" for k in "3344333"]
+    assert {"bottom: bounce", "top: create, +1", "process 2: right merge, −1"} <= set(written)
+    assert words(kring.arrow_moves(SIX, "cancel", weights=False))[-1] == "−2"
+
+
+def test_the_bottom_can_be_repeated_beside_the_top():
+    assert words(kring.arrow_rows(FIVE, "21111", weights=False)).count("2") == 2  # with process 2
+    assert words(kring.arrow_rows(FIVE, "21111", weights=False, wrap=True)).count("2") == 3
 
 
 @pytest.mark.parametrize(
@@ -63,12 +78,14 @@ def test_a_run_names_each_move_with_y_after_it():
 )
 def test_the_followed_arrow_is_marked_only_until_it_ends(start, movers, rows):
     picture = kring.arrow_run(kring.run(SIX, start, daemon=list(movers)), follow=True)
-    assert picture.svg.count(kring.views.svg.CREAM) == rows
+    assert picture.svg.count(f'stroke="{kring.views.svg.INK}"') == rows
+    assert words(picture).count("empty") == {2: 1, 3: 1, 5: 10}[rows]
 
 
-def test_a_line_is_drawn_where_each_period_begins():
-    trip = kring.run(FIVE, "12222", steps=9)  # the bottom moves in steps 1 and 9
-    assert kring.arrow_run(trip, periods=True).svg.count(kring.views.svg.PURPLE) == 2
+@pytest.mark.parametrize("steps, whole", [(8, 0), (9, 1), (17, 2)])
+def test_each_whole_period_is_bracketed(steps, whole):
+    trips = kring.run(FIVE, "12222", steps=steps)  # the bottom moves in steps 1, 9 and 17
+    assert words(kring.arrow_run(trips, periods=True)).count("period") == whole
 
 
 def test_each_of_the_eight_moves_is_drawn():
@@ -135,3 +152,40 @@ def test_a_tree_has_every_branch_and_its_values():
 def test_what_cannot_be_drawn_is_refused(draw, why):
     with pytest.raises(ValueError, match=why):
         draw()
+
+
+def test_a_tree_gives_each_choice_its_chance():
+    written = words(kring.choice_tree(FIVE, "02201", chances=True))  # three are privileged
+    assert written.count("1/3") == 3 and "1/2" in written
+
+
+def test_the_lab_moves_the_process_that_is_clicked():
+    lab = kring.arrow_lab(SIX, "011022", follow=True)
+    for frame, mover in enumerate([0, 5, 1, 2, 2, 1, 0]):
+        lab.click(mover, frame)
+        assert_lab_legible(lab)
+    assert lab.trace.configs[-1] == (1, 0, 0, 0, 2, 0) and lab.film.at == 7
+    assert lab.film.captions[7] == (
+        "Your 7 moves: [0, 5, 1, 2, 2, 1, 0]. Just before each move of the bottom, y was 5, 4."
+    )
+    assert "y was 5." in lab.film.captions[6]
+
+
+def test_the_lab_refuses_a_process_that_is_not_privileged():
+    lab = kring.arrow_lab(SIX, "011022", weights=False)
+    lab.click(2, 0)
+    assert lab.trace.steps == 0 and lab.undo.disabled and "not privileged" in lab.note
+
+
+def test_a_click_on_an_earlier_frame_replaces_the_rest_until_it_is_undone():
+    lab = kring.arrow_lab(SIX, "011022", weights=False)
+    for mover, frame in [(0, 0), (5, 1), (3, 0)]:
+        lab.click(mover, frame)
+    assert lab.film.captions[-1] == "Your 1 move: [3]."
+    lab.undo.click()
+    assert lab.film.captions[-1] == "Your 2 moves: [0, 5]."
+
+
+def test_the_lab_needs_three_states():
+    with pytest.raises(ValueError, match="three states"):
+        kring.arrow_lab(kring.k_state(4, 4), "0123")

@@ -15,9 +15,13 @@ LINK, DOWN, DIGIT = 94, 76, 15
 
 
 def choice_tree(
-    ring: Algorithm, config: Any, value: Callable[[Config], Any] | None = None
+    ring: Algorithm,
+    config: Any,
+    value: Callable[[Config], Any] | None = None,
+    chances: bool = False,
 ) -> Picture:
-    """The tree of choices, from left to right. `value(config)` is written under each node."""
+    """The tree of choices, from left to right. `value(config)` is written under each node.
+    `chances` writes 1/k under each of a node's k moves, as if one were picked at random."""
     check_algorithm(ring)
     start = ring.config(config)
     half = len(ring.text(start)) * DIGIT / 2 + 8
@@ -40,9 +44,12 @@ def choice_tree(
         else:
             leaves.append((x, y))
         for (process, _), (child_x, child_y) in zip(moves, children):
-            parts.append(svg.arrow((x + half + 3, y), (child_x - half - 4, child_y), svg.GREY))
-            middle = (x + child_x) / 2, (y + child_y) / 2
-            parts.append(svg.tag(middle, f"process {written(process)}", svg.INK))
+            bend, middle = x + half + 12, (x + child_x) / 2 + 2
+            parts.append(svg.lines([[(x + half, y), (bend, y), (bend, child_y)]], svg.GREY))
+            parts.append(svg.arrow((bend, child_y), (child_x - half - 3, child_y), svg.GREY))
+            parts.append(svg.text((middle, child_y - 14), f"process {written(process)}", 15))
+            if chances:
+                parts.append(svg.text((middle, child_y + 14), f"1/{len(moves)}", 17, svg.AMBER))
         outline = (svg.GREEN, 3.0) if done else (svg.GREY, 1.5)
         parts.append(svg.rect((x - half, y - 17, 2 * half, 34), svg.WHITE, *outline, corner=8))
         parts.append(svg.moved(x, y, _states(ring, config)))

@@ -1,14 +1,15 @@
 """A ring cut open and laid out as a row, plain or with the arrows of Dijkstra's proof."""
 
+import itertools
 from collections.abc import Callable, Container, Iterable, Sequence
-from typing import Any
+from typing import Any, cast
 
 from kring.memory.goal import Config
-from kring.memory.proof import NAMES, arrows, examples, kind_of, weight
+from kring.memory.proof import NAMES, MoveKind, arrows, examples, kind_of, weight
 from kring.memory.ring import Ring
 from kring.memory.trace import Trace, as_trace
 from kring.support.inputs import TooBig, one_of
-from kring.support.words import listed
+from kring.support.words import counted, listed
 from kring.views import svg
 from kring.views.memory.drawing import check_drawable, label
 from kring.views.picture import Picture
@@ -16,7 +17,7 @@ from kring.views.picture import Picture
 MAX_STEPS = 40
 LEFT, HEADER = 36, 74  # where the first process of the first row is
 ACROSS, DOWN, R = 92, 48, 17
-JUST_MOVED, HIGHLIGHT = "#c9daf7", "#ffe066"
+JUST_MOVED, BAND, HIGHLIGHT = "#c9daf7", "#5b8de4", "#ffe066"
 
 
 def _row(
@@ -36,7 +37,7 @@ def _row(
             parts.append(svg.arrow(tail, tip, svg.GREEN, 4))
             if weights:
                 at = (i + 0.5) * ACROSS + (-8 if sign == ">" else 8), -13
-                parts.append(svg.text(at, weight(sign), 15, svg.GREEN))
+                parts.append(svg.text(at, weight(sign), 16, svg.GREEN))
     for i, state in enumerate(states):
         paint = (svg.PINK, svg.RED, 3.0) if i in red else (svg.WHITE, svg.GREY, 1.5)
         if i in yellow:
@@ -54,14 +55,13 @@ def _in_words(states: Sequence[int], signs: str) -> str:
 
 def _names(ring: Ring) -> str:
     numbers = [svg.text((p * ACROSS, -36), p, 18) for p in range(ring.n)]
-    ends = [svg.text((p * ACROSS, -58), ring.roles[p].name, 15, svg.GREY) for p in (0, ring.n - 1)]
+    ends = [svg.text((p * ACROSS, -58), ring.roles[p].name, 16, svg.GREY) for p in (0, ring.n - 1)]
     return "".join(numbers + ends)
 
 
 def _band(process: int, row: int) -> str:
-    """Joins a mover's old state, in `row`, to its new one."""
-    box = (process * ACROSS - R - 5, row * DOWN - R - 5, 2 * R + 10, DOWN + 2 * R + 10)
-    return svg.rect(box, JUST_MOVED, corner=14)
+    """Joins a mover's old state, in `row`, to its new one. Two bands in a column do not touch."""
+    return svg.rect((process * ACROSS - 11, row * DOWN + 6, 22, DOWN - 12), BAND)
 
 
 def _short_run(trace: Any) -> Trace:
@@ -112,29 +112,38 @@ def state_rows(
     return Picture(width, HEADER + (len(notes) - 0.4) * DOWN, body, alt)
 
 
-def _stack(
-    ring: Ring,
-    configs: Sequence[Any],
-    notes: Sequence[str],
-    weights: bool = True,
-    privileges: bool = True,
-    behind: str = "",
-) -> Picture:
-    """One row for each configuration, under the names of the processes and of the end links."""
-    check_drawable(ring)
-    top, parts, told = ring.n - 1, [behind, _names(ring)], []
-    for place, name in ((0.5, "first link"), (top - 0.5, "last link")):
-        parts.append(svg.text((place * ACROSS, -36), name, 15, svg.GREY))
-    for i, (config, note) in enumerate(zip(configs, notes)):
-        signs, red = arrows(ring, config), ring.privileged(config) if privileges else ()
-        parts.append(svg.moved(0, i * DOWN, _row(config, signs, red, (0, top), weights)))
-        if note:
-            parts.append(svg.text((top * ACROSS + 40, i * DOWN), note, 18, anchor="start"))
-        told.append(f"{_in_words(config, signs)} {note}".strip())
-    width = LEFT + top * ACROSS + 44 + max(svg.text_width(note, 18) for note in notes)
-    body = svg.moved(LEFT, HEADER, "".join(parts))
-    alt = f"The ring in a row: {'; '.join(told)}."
-    return Picture(width, HEADER + (len(configs) - 0.4) * DOWN, body, alt)
+def _count(signs: str, weights: bool) -> str:
+    return f"y = {weight(signs)}" if weights else counted(len(signs.replace("=", "")), "arrow")
+
+
+def _change(kind: MoveKind, weights: bool) -> str:
+    """What a move adds to y, or else to the number of arrows."""
+    change = kind.change_in_y if weights else kind.before.count("=") - kind.after.count("=")
+    return f"{change:+}".replace("-", "−") if change else "0"
+
+
+class ArrowRows:
+    """The pieces of a picture in which each row is a configuration, with its arrows.
+    `wrap` repeats the bottom's state on the right of the top, whose neighbour it is."""
+
+    def __init__(self, ring: Ring, weights: bool, wrap: bool, privileges: bool = True) -> None:
+        check_drawable(ring)
+        self.ring, self.weights, self.wrap, self.privileges = ring, weights, wrap, privileges
+        self.top = (ring.n - 1) * ACROSS
+        self.margin = self.top + (ACROSS + 16 if wrap else 40)  # where the notes begin
+
+    def header(self) -> str:
+        words = {-58: "bottom", -38: "again"} if self.wrap else {}
+        again = (svg.text((self.top + 72, y), word, 16, svg.GREY) for y, word in words.items())
+        return _names(self.ring) + "".join(again)
+
+    def row(self, config: Config) -> str:
+        ring, again = self.ring, ""
+        if self.wrap:
+            again = svg.lines([[(self.top, 0), (self.top + 58, 0)]], svg.PALE, 2, True)
+            again += svg.text((self.top + 72, 0), config[0], 22, svg.GREY)
+        red = ring.privileged(config) if self.privileges else ()
+        return again + _row(config, arrows(ring, config), red, (0, ring.n - 1), self.weights)
 
 
 def arrow_rows(
@@ -143,54 +152,110 @@ def arrow_rows(
     notes: Iterable[object] | None = None,
     weights: bool = True,
     privileges: bool = True,
+    wrap: bool = False,
 ) -> Picture:
-    """Each configuration as a row, with its y or else one of `notes` beside it."""
+    """Each configuration as a row, with its y or else one of `notes` beside it.
+    `wrap` repeats the bottom's state on the right of the top."""
     if not configs:
         raise ValueError("give one or more configurations, as in arrow_rows(ring, '02220')")
-    totals = [f"y = {weight(arrows(ring, config))}" for config in configs]
+    signs = [arrows(ring, config) for config in configs]
     if notes is None:
-        notes = totals if weights else [""] * len(configs)
+        notes = [_count(row, weights) if weights else "" for row in signs]
     if len(words := list(map(str, notes))) != len(configs):
         raise ValueError(f"there are {len(configs)} configurations, but notes has {len(words)}")
-    return _stack(ring, [ring.config(config) for config in configs], words, weights, privileges)
+    rows, down = ArrowRows(ring, weights, wrap, privileges), DOWN + 12
+    right = rows.margin + 4 + max(svg.text_width(note, 18) for note in words)
+    parts, told = [rows.header()], []
+    for i, (config, note) in enumerate(zip(map(ring.config, configs), words)):
+        y = i * down
+        if i:  # these are separate cases, and not a run
+            parts.append(svg.lines([[(-R, y - down / 2), (right, y - down / 2)]], svg.GREY, 1))
+        parts.append(svg.moved(0, y, rows.row(config)))
+        if note:
+            parts.append(svg.text((rows.margin, y), note, 18, anchor="start"))
+        told.append(f"{_in_words(config, signs[i])} {note}".strip())
+    for x, name in ((ACROSS / 2, "first link"), (rows.top - ACROSS / 2, "last link")):
+        parts.append(svg.text((x, y + 30), name, 16, svg.GREY))
+    body, alt = svg.moved(LEFT, HEADER, "".join(parts)), f"The ring in a row: {'; '.join(told)}."
+    return Picture(LEFT + right, HEADER + y + 44, body, alt)
 
 
-def _signed(change: int) -> str:
-    return f"{change:+}".replace("-", "−") if change else "0"
+class ArrowRun(ArrowRows):
+    """The pieces of a run. Row i is the configuration after i moves, and move i comes after it."""
+
+    def __init__(self, trace: Trace, follow: bool, weights: bool, wrap: bool) -> None:
+        if any(len(step) != 1 for step in trace.history):
+            raise ValueError("arrow_run needs a run with one move in each step")
+        super().__init__(cast(Ring, trace.algorithm), weights, wrap)
+        self.configs, self.movers = trace.configs, [move.process for (move,) in trace.history]
+        self.counts = [_count(arrows(self.ring, config), weights) for config in self.configs]
+        self.names: list[str] = []
+        self.boxes: list[int | None] = [None]  # the link of the arrow that the bottom sent out
+        for config, (move,) in zip(self.configs, trace.history):
+            kind, link = kind_of(self.ring, config, move), self.boxes[-1]
+            mover = f"process {move.process}" if kind.mover == "middle" else kind.mover
+            change = _change(kind, weights)
+            self.names.append(f"{mover}: {kind.name}" + ("" if change == "0" else f", {change}"))
+            if move.process == 0:
+                link = 0 if follow and kind.after == ">" else None
+            elif link == move.process - 1:
+                link = move.process if kind.after == "=>" else None
+            self.boxes.append(link)
+        self.names_at = self.margin + (76 if weights else 92)
+
+    def counted_row(self, i: int, ink: str = svg.INK) -> str:
+        parts = [self.row(self.configs[i])]
+        parts.append(svg.text((self.margin, 0), self.counts[i], 18, ink, "start", ink != svg.INK))
+        if (box := self.boxes[i]) is not None:
+            outline = (box * ACROSS + R + 3, -22 if self.weights else -16, ACROSS - 2 * R - 6)
+            parts.append(svg.rect((*outline, 16 - outline[1]), "none", svg.INK, 2.5, corner=4))
+            for link in range(box):
+                parts.append(svg.text(((link + 0.5) * ACROSS, -12), "empty", 16, svg.GREY))
+        return "".join(parts)
+
+    def move(self, i: int) -> str:
+        """It lies between a row at the origin and the next."""
+        name = svg.text((self.names_at, DOWN / 2), self.names[i], 18, svg.BLUE, "start")
+        return _band(self.movers[i], 0) + name
+
+    def told(self, i: int) -> str:
+        row = _in_words(self.configs[i], arrows(self.ring, self.configs[i]))
+        return f"{row} {self.counts[i]}" + (f"  ({self.names[i - 1]})" if i else "")
 
 
-def arrow_run(trace: Any, follow: bool = False, periods: bool = False) -> Picture:
-    """A run with time going down, and y and the kind of move beside each row.
-    `follow` highlights the arrow that the bottom sends out, until it ends.
-    `periods` draws a line above each move of the bottom."""
-    trace = _short_run(trace)
-    ring, behind = trace.algorithm, []
-    link: int | None = None  # where the arrow that the bottom sent out is, while it lasts
-    notes = [f"y = {weight(arrows(ring, trace.start))}"]
-    if any(len(step) != 1 for step in trace.history):
-        raise ValueError("arrow_run needs a run with one move in each step")
-    for i, (move,) in enumerate(trace.history):
-        kind, signs = kind_of(ring, trace.configs[i], move), arrows(ring, trace.configs[i + 1])
-        mover = f"process {move.process}" if kind.mover == "middle" else kind.mover
-        change = f", {_signed(kind.change_in_y)}" if kind.change_in_y else ""
-        notes.append(f"y = {weight(signs)}  ({mover}: {kind.name}{change})")
-        behind.append(_band(move.process, i))
-        if move.process == 0 and periods:
-            y, right = (i + 0.5) * DOWN - 2, (ring.n - 1) * ACROSS + 100
-            behind.append(svg.lines([[(-LEFT, y), (right, y)]], svg.PURPLE, 2, True))
-        if move.process == 0:
-            link = 0 if kind.after == ">" else None
-        elif link == move.process - 1:
-            link = move.process if kind.after == "=>" else None
-        if follow and link is not None:
-            box = (link * ACROSS + R + 3, (i + 1) * DOWN - 23, ACROSS - 2 * R - 6, 38)
-            behind.append(svg.rect(box, svg.CREAM, svg.AMBER, 1.5, corner=8))
-    return _stack(ring, trace.configs, notes, behind="".join(behind))
+def arrow_run(
+    trace: Any,
+    follow: bool = False,
+    periods: bool = False,
+    weights: bool = True,
+    wrap: bool = False,
+) -> Picture:
+    """A run with time going down: y beside each row, and each move named between two rows.
+    `weights=False` counts the arrows instead. `follow` boxes the arrow that the bottom sends out,
+    while it lasts. `periods` brackets each whole period. `wrap` is as in `arrow_rows`."""
+    run = ArrowRun(_short_run(trace), follow, weights, wrap)
+    rows = range(len(run.configs))
+    starts = [i for i, mover in enumerate(run.movers) if periods and mover == 0]
+    parts = [run.header(), *(svg.moved(0, i * DOWN, run.move(i)) for i in rows[:-1])]
+    for i in rows:
+        ink = svg.PURPLE if i in starts else svg.INK
+        parts.append(svg.moved(0, i * DOWN, run.counted_row(i, ink)))
+    right = run.names_at + 4 + max((svg.text_width(name, 18) for name in run.names), default=0)
+    for first, last in itertools.pairwise(starts):
+        high, low = first * DOWN + 3, last * DOWN - 3
+        bracket = [(right - 24, high), (right, high), (right, low), (right - 24, low)]
+        parts.append(svg.lines([bracket], svg.PURPLE, 2.5))
+        parts.append(svg.text((right + 8, (high + low) / 2), "period", 18, svg.PURPLE, "start"))
+    width = LEFT + right + (68 if starts[1:] else 0)
+    alt = f"The ring in a row: {'; '.join(map(run.told, rows))}."
+    body = svg.moved(LEFT, HEADER, "".join(parts))
+    return Picture(width, HEADER + (len(rows) - 0.4) * DOWN, body, alt)
 
 
-def arrow_moves(ring: Ring, *movers: str) -> Picture:
+def arrow_moves(ring: Ring, *movers: str, weights: bool = True) -> Picture:
     """Each kind of move, before and after: all of them, or those of the "bottom", the "middle"
-    or the "top", or those with a name such as "cancel" or "shift left"."""
+    or the "top", or those with a name such as "cancel" or "shift left". The last column has the
+    change in y, or with `weights=False` in the number of arrows."""
     roles = ("bottom", "middle", "top")
     known = [*roles, *dict.fromkeys(NAMES.values())]
     wanted = [one_of(mover, "a mover or a move", known) for mover in movers or roles]
@@ -200,7 +265,8 @@ def arrow_moves(ring: Ring, *movers: str) -> Picture:
         (kind for kind in cases if kind.mover in wanted or kind.name in wanted),
         key=lambda kind: (roles.index(kind.mover), order.get((kind.before, kind.after), 0)),
     )
-    heads = {"before": 300, "after": 600, "change in y": 790}
+    measure = "y" if weights else "the number of arrows"
+    heads = {"before": 300, "after": 600, "change in y" if weights else "change in arrows": 790}
     parts = [svg.text((x, 16), head, 18, svg.GREY) for head, x in heads.items()]
     told = []
     for i, kind in enumerate(kinds):
@@ -208,23 +274,23 @@ def arrow_moves(ring: Ring, *movers: str) -> Picture:
         first, name = max(0, move.process - 1), f"{kind.mover}: {kind.name}"
         seen, mover = slice(first, move.process + 2), [move.process - first]
         before, after = config[seen], small.after(config, [move])[seen]
-        ends, inset = [] if kind.mover == "middle" else mover, len(kind.before) * ACROSS / 2
+        ends, inset = [] if kind.mover == "middle" else mover, mover[0] * ACROSS
         halo = svg.square((mover[0] * ACROSS, 0), R + 6, JUST_MOVED)
         parts += [
             svg.text((8, y), name, 18, anchor="start"),
-            svg.moved(300 - inset, y, halo + _row(before, kind.before, [], ends, True)),
+            svg.moved(300 - inset, y, halo + _row(before, kind.before, [], ends, weights)),
             svg.text((450, y), "becomes", 15, svg.GREY),
-            svg.moved(600 - inset, y, halo + _row(after, kind.after, [], ends, True)),
-            svg.text((790, y), _signed(kind.change_in_y), 22, svg.GREEN, bold=True),
+            svg.moved(600 - inset, y, halo + _row(after, kind.after, [], ends, weights)),
+            svg.text((790, y), _change(kind, weights), 22, bold=True),
         ]
         told.append(
             f"{name}, {_in_words(before, kind.before)} becomes {_in_words(after, kind.after)}, "
-            f"and y changes by {_signed(kind.change_in_y)}"
+            f"and {measure} changes by {_change(kind, weights)}"
         )
     height = 30 + 48 * len(kinds)
     top_moves = [config for config in small.configs() if 3 in small.privileged(config)]
     if "top" in wanted and all(config[2] == config[0] for config in top_moves):
-        told.append("the top moves only if the arrows before the last link weigh 0, 3, 6, …")
-        parts.append(svg.text((8, height + 10), told[-1], 17, svg.RED, "start"))
+        told.append("the top moves only if its two neighbours are equal")
+        parts.append(svg.text((8, height + 10), told[-1], 17, svg.GREY, "start"))
         height += 26
-    return Picture(850, height, "".join(parts), f"Moves: {'; '.join(told)}.")
+    return Picture(870, height, "".join(parts), f"Moves: {'; '.join(told)}.")

@@ -224,8 +224,9 @@ class SpaceTime:
                 parts.append(svg.lines([[(x, axis.top), (x, floor)]], svg.PURPLE, 1.5, True))
                 parts.append(svg.circle((x, y), 4.5, svg.PURPLE))
                 if x >= free:
-                    parts.append(svg.text((x, axis.top - 11), weights[column], 16, svg.PURPLE))
-                    free = x + 30
+                    words = f"y = {weights[column]}" if self.style.only_y else str(weights[column])
+                    parts.append(svg.text((x, axis.top - 11), words, 16, svg.PURPLE))
+                    free = x + max(30, svg.text_width(words, 16) + 4)
         return "".join(parts)
 
     def labels(self, ends: bool) -> str:
