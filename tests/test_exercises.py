@@ -191,6 +191,8 @@ CASES = {
     "2.19": (lambda config, states: 1, "missing numbers are", lambda c, k: next((m for m in range(k) if (c[0] + m) % k not in c[1:]), None)),
     "2.20": (("00210", [0, 4, 3, 0]), "2 of its three", ("14321", [0, 4, 3, 2, 1] * 2 + [0])),
     "2.21": (("0110", "uudd"), "No news", ([1, 1, 0, 0], "↑ ↑ ↑ ↓")),
+    "2.22": (6, "too many", "5"),
+    "2.23": ([5, 0, 1], "1 of its two", "5 4 0 1 1 0 5"),
     "3.1": (lambda n, k: {r: range(r, n, k) for r in range(1, k + 1)}, "N = 7", dealt),
     "3.2": (lambda n, k: n, "K = 2", lambda n, k: n - (k <= 2)),
     "3.3": ([8, 13, 18, 23], "site 17", {23, 18, 17, 13, 8}),

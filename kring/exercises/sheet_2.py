@@ -171,7 +171,7 @@ def moving_arrows(answer: Any) -> None:
             raise Wrong(
                 f"When process {mover} moves, {kring.arrows(ring, before)} does not become {row}. "
                 "Only the links beside the mover change. Which of the eight moves is it?",
-                kring.arrow_rows(ring, before),
+                kring.arrow_rows(ring, before, weights=False),
             )
 
 
@@ -189,7 +189,7 @@ def without_states(answer: Any) -> None:
                     truth = f"its move leaves {right}" if can_move else "it is not privileged"
                     raise Wrong(
                         f"For {signs} and process {p} you give {given!r}, but {truth}.",
-                        kring.arrow_rows(ring, config),
+                        kring.arrow_rows(ring, config, weights=False, wrap=True),
                     )
 
 
@@ -202,7 +202,7 @@ def all_eight_moves(answer: Any) -> None:
     used = {kind_of(ring, config, move) for config, (move,) in zip(trace.configs, trace.history)}
     missing = [f"{kind.name} ({kind.mover})" for kind in kring.move_kinds(ring) if kind not in used]
     if missing:
-        raise Wrong(f"Your run lacks: {', '.join(missing)}.", kring.arrow_run(trace))
+        raise Wrong(f"Your run lacks: {', '.join(missing)}.", kring.arrow_run(trace, weights=False))
 
 
 @exercise("2.14")
@@ -229,7 +229,7 @@ def bottom_kept_waiting(answer: Any) -> None:
         raise Wrong(
             f"Your run has {trace.steps} of the 24 moves. Could an arrow have shifted further? "
             "Could a merge, which leaves an arrow, take the place of a cancel?",
-            kring.arrow_run(trace),
+            kring.arrow_run(trace, weights=False),
         )
 
 
@@ -246,7 +246,7 @@ def tight_period(answer: Any) -> None:
     if last != first - 1:
         raise Wrong(
             f"In your period y goes from {first} to {last}. Does the top create an arrow? "
-            "Is there just one drop?",
+            "Is there just one cancel or right merge?",
             picture,
         )
     # Such a period loses 3 only once, and that is where the boxed arrow ends.
@@ -331,3 +331,30 @@ def two_signals_at_once(answer: Any) -> None:
         raise Wrong("No news points at process 2: its left neighbour has the same value.")
     if "3b" not in rules:
         raise Wrong("No reply points at process 2: it must be up, with the same value as the top.")
+
+
+@exercise("2.22")
+def shifts_run_out(answer: Any) -> None:
+    ring, config, shifts = three_state(9), (0, 0, 1, 1, 0, 0, 0, 2, 2), 0
+    picture = kring.arrow_rows(ring, config, weights=False)
+    while moves := [m for m in ring.moves(config) if "shift" in kind_of(ring, config, m).name]:
+        config, shifts = ring.after(config, moves[:1]), shifts + 1
+    if (given := number(answer)) < shifts:
+        raise Wrong(
+            "There can be more. When an arrow shifts, the one behind it can follow.", picture
+        )
+    if given > shifts:
+        raise Wrong("That is too many. An arrow stops on an end link, or behind another.", picture)
+
+
+@exercise("2.23")
+def top_moves_twice(answer: Any) -> None:
+    ring = three_state(6)
+    if len(movers := processes(answer, ring.n)) > 8:
+        raise Wrong(f"Your run has {len(movers)} moves, which is more than 8.")
+    trace = _played(ring, "010000", movers)
+    if movers.count(5) < 2:
+        raise Wrong(
+            f"The top makes {movers.count(5)} of its two moves. Compare its neighbours.",
+            kring.arrow_run(trace, weights=False, wrap=True),
+        )
