@@ -252,6 +252,15 @@ def test_check(number):
     assert check(number, object()).verdict == "not yet"
 
 
+def test_the_ring_of_exercise_4_2_stabilizes_only_when_it_is_small():
+    def flip(left, own, right):
+        return 1 - own if own == left else None
+
+    rings = [kring.Ring(n, 2, [flip], [flip], [flip]) for n in (3, 5, 7, 9)]
+    verdicts = [kring.verify(ring, "central").stabilizing for ring in rings]
+    assert verdicts == [True, False, False, False]
+
+
 def test_a_layer_that_is_too_large_is_to_stop_and_not_to_wrap():
     feedback = check("4.12", lambda me, own, neighbours: max(neighbours.values()) + 1)
     assert "stop at 3" in feedback.why and "%" not in feedback.why
