@@ -56,7 +56,6 @@ from kring.views.messages.snapshot import queue_rows, snapshot
 from kring.views.messages.state_map import state_map
 from kring.views.messages.timeline import timeline
 from kring.views.show import show
-from kring.views.spans import spans
 from kring.views.tables import source, table
 
 register(KTreeProtocol, LocalFirst, Stabilizing, Coordinator, Raymond)

@@ -1,9 +1,9 @@
-"""The pictures of one moment of a run, of one queue, and of bars across columns."""
+"""The pictures of one moment of a run, and of one queue."""
 
 import pytest
 from legibility import assert_legible, size_on_a_slide
 
-from kring import KTree, TooBig, queue_rows, simulate, snapshot, spans
+from kring import KTree, TooBig, queue_rows, simulate, snapshot
 
 DIAMOND = 'fill="#cf1f1f" stroke="#ffffff"'
 
@@ -68,9 +68,3 @@ def test_queue_rows_refuse_what_they_cannot_draw():
         queue_rows(play(7, 3, [(0, 4)]), 4, 0, 1)
     with pytest.raises(TooBig, match="places in a queue"):
         queue_rows(play(12, 1, [(0, site) for site in range(2, 13)]), 1, 0, 1)
-
-
-def test_spans_count_the_bars_in_each_column():
-    picture = spans({"<root>": [1, 2, 3, 1, 2]}, {"a": "o~ *", "b": " *  *", "c": "  o"}, [2])
-    assert picture.alt.endswith("heights [1, 2, 3, 2, 1].") and "&lt;root&gt;" in picture.svg
-    assert_legible(picture)
