@@ -292,3 +292,12 @@ def test_the_ring_lab_in_firefox(server):
     need(program="firefox-esr")
     with browser.firefox() as page:
         use_the_ring_lab(page, server)
+
+
+def test_the_arrow_lab_takes_clicks(page, server):
+    open_lab(page, server, "kring.arrow_lab(kring.three_state(6), '011022', follow=True)")
+    for mover, told in [(0, "1 move"), (2, "not privileged"), (1, r"2 moves: \[0, 1\]")]:
+        process(page, mover).click()
+        says(page, told)
+    button(page, "Undo my last click").click()
+    says(page, "1 move")
