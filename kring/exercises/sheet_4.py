@@ -277,5 +277,5 @@ def write_a_goal(answer: Any) -> None:
     for config in itertools.product(range(4), repeat=4):
         jumps = [f"{a} and {b}" for a, b in itertools.pairwise(config) if abs(a - b) > 1]
         if (given := answer(config)) != (not jumps):
-            why = f"{jumps[0]} are neighbours" if jumps else "no neighbours differ by more than 1"
-            raise Wrong(f"For {config} you return {given!r}, but {why}.")
+            why = f"{jumps[0]} stand side by side, and" if jumps else "no two neighbours"
+            raise Wrong(f"For {config} you return {given!r}, but {why} differ by more than 1.")
