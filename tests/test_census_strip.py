@@ -49,7 +49,7 @@ def test_it_follows_every_copy_of_a_slow_census():
     sim = simulate(KTree(4, 2), "stabilizing", 0, 9, delay=1.2)  # a lap outlasts the timeout
     picture = census_strip(sim, start=4, end=6.5, labels="Stamp, sum added")
     assert picture.alt == (
-        "The census. Time 4: root 1 repeats the census. Time 4.4: first copy is home: sum 2. "
+        "The census. Time 4: root 1 repeats the census. Time 4.4: stamp 1 is home: sum 2. "
         "Time 5.2: root 2 adds 1 again: sum 2. Time 6: root 1 starts a lap: sum 1. "
         "Time 6.4: repeat is home: ignored."
     )
@@ -82,7 +82,7 @@ def test_it_tells_a_forgery_from_the_real_census():
     sim = simulate(KTree(4, 2), Forged, 0, 3, faults=kring.Rubbish(1.9, 2), delay=0.2)
     picture = census_strip(sim, start=2.05, end=3, labels="stamp sum")
     assert picture.alt == (
-        "The census. Time 2.1: forgery passes root 2. Time 2.2: root 2 counts 1: sum 2. "
+        "The census. Time 2.1: root 2 adds 1 to the forgery. Time 2.2: root 2 counts 1: sum 2. "
         "Time 2.3: forgery is home: ignored. Time 2.4: real census is home: sum 2."
     )
     assert_legible(picture)

@@ -6,6 +6,7 @@ from typing import NamedTuple, cast
 
 from kring.algorithms.stabilizing import Site, Stabilizing
 from kring.messages.events import TIMER, Event, Message
+from kring.messages.faults import Rubbish, Scramble
 from kring.messages.simulation import Simulation
 from kring.support.inputs import one_of
 from kring.views import svg
@@ -103,7 +104,7 @@ def _origins(sim: Simulation, rows: list[Row]) -> dict[int, str]:
 
     A census is "new" if these rows show it starting a lap while an older repeat is under way.
     """
-    forged = any(event.strike and _censuses(event.sent) for event in sim.events)
+    forged = any(isinstance(strike.fault, Rubbish | Scramble) for strike in sim.strikes)
     beside = {id(row.event): _censuses(row.under_way)[:-1] for row in rows}
     origins: dict[int, str] = {}
     for event in sim.events:
@@ -229,14 +230,17 @@ class Strip:
         deed = _deed(event, "stamp" in self.labels)
         if home := self.come_home(event):
             outcome = "ignored" if event.after == event.before else f"sum {_sum(home)}"
-            deed = f"{self.origins[id(home)]} is home: {outcome}"
+            name = self.origins[id(home)]
+            if name == "first copy" and "stamp" in self.labels:
+                name = f"stamp {home.data[0]}"
+            deed = f"{name} is home: {outcome}"
         elif self.origins.get(id(event.message)) == "forgery" and _censuses(event.sent):
-            deed = f"forgery passes root {event.site}"
+            deed = f"root {event.site} adds {event.after.note} to the forgery"
         is_change = id(event) in self.story.token_changes
         return [deed, *self.story.remarks(event)[:1]] if is_change else [deed]
 
     def row(self, row: Row) -> str:
-        deed, *change = self.notes(row.event)
+        deed, *remarks = self.notes(row.event)
         parts = [
             self.shading(row),
             svg.arrow((RIGHT, 0), (LEFT, 0), svg.GREY),
@@ -246,11 +250,14 @@ class Strip:
             ),
             *(svg.moved(at, 0, self.message(message)) for at, message in self.on_links(row)),
             svg.text((44, 0), moment(row.event.time), 14, svg.GREY, "end"),
-            svg.text((NOTES, -9 * len(change)), deed, 16, svg.INK, "start"),
-            svg.paragraph((NOTES, 9), change, svg.RED),
+            svg.text((NOTES, -9 * len(remarks)), deed, 16, svg.INK, "start"),
+            svg.paragraph((NOTES, 9), remarks, svg.RED),
         ]
         if home := self.come_home(row.event):
             parts.append(svg.moved(LEFT + 34, 0, self.message(home)))
+        change = self.story.token_changes.get(id(row.event))
+        if change and change.reason == "swallowed":
+            parts.append(svg.moved(LEFT + 24, 0, FREE + svg.cross((0, 0), 8, svg.INK, 2)))
         if row.event.strike and (lost := row.event.message) and lost.kind in ("TOKEN", "CENSUS"):
             parts.append(svg.cross((self.x_of(lost.source) - (RIGHT - LEFT) / self.k / 2, 0), 8))
         return "".join(parts)
