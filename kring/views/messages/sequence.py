@@ -192,7 +192,8 @@ class SequenceChart:
     def row(self, row: Row) -> str:
         """The time on the left, a note on the right, and a sign and a state on the lifeline."""
         (event, y, note), sign = row, self.sign(row.event)
-        x, ink = self.x[event.site], svg.RED if sign.startswith("token") else svg.INK
+        crowds = event.entered and event.time in self.story.crowded_since
+        x, ink = self.x[event.site], svg.RED if sign.startswith("token") or crowds else svg.INK
         parts = [
             svg.text((LEFT - 8, y), moment(event.time), 14, svg.GREY, "end"),
             svg.paragraph((self.notes_x, y), note, ink),
