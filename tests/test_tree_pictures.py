@@ -179,7 +179,7 @@ def test_captions_say_what_happened():
 
 def test_a_census_that_makes_a_token_says_so():
     sim = census()
-    assert "1 times out" in kring.show(sim).captions[2]
+    assert "1's timer fires, and 1 " in kring.show(sim).captions[2]
     assert "counted 3) from 2. Root 1 makes a token: 4 tokens now." in kring.show(sim).captions[-1]
     assert {"token born", "token dies"} <= set(words(kring.sequence_chart(sim)))
 

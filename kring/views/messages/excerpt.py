@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
-from kring.messages.events import ARRIVE, TIMER, Event, Message
+from kring.messages.events import ARRIVE, Event, Message
 from kring.messages.protocol import RESTING, State, TokenProtocol
 from kring.messages.simulation import Simulation
 from kring.support.inputs import one_of, real
@@ -125,10 +125,8 @@ class Excerpt:
         notes = []
         if event.strike:
             notes.append(f"FAULT: {event.strike.effect}")
-        elif event.kind == TIMER:
-            notes.append(f"{event.site}'s timer fires")
         elif event.kind != ARRIVE:
-            notes.append(f"{event.site} {OWN_DEEDS[event.kind]}")
+            notes.append(OWN_DEEDS[event.kind].format(event.site))
         if event.entered:
             notes.append("enters" if notes else f"{event.site} enters")
         elif event.kind == ARRIVE and event.before == event.after and not event.sent:

@@ -9,7 +9,7 @@ from kring.messages.protocol import TokenProtocol
 from kring.messages.simulation import Simulation
 from kring.support.words import counted, listed
 
-OWN_DEEDS = {WANT: "wants to enter", LEAVE: "leaves", TIMER: "times out"}
+OWN_DEEDS = {WANT: "{} wants to enter", LEAVE: "{} leaves", TIMER: "{}'s timer fires"}
 TOKEN_DEEDS = {"made": "makes", "cancelled": "cancels", "swallowed": "swallows"}
 
 
@@ -79,6 +79,8 @@ class Story:
         if idle and event.kind in (ARRIVE, TIMER):
             deeds.append("does nothing")
         if len(deeds) > 1:
+            if event.kind == TIMER:  # the site acts, and not its timer
+                deeds[1] = f"{event.site} {deeds[1]}"
             deeds[-1] = "and " + deeds[-1]
         sentences = [f"Time {moment(event.time)}: {', '.join(deeds)}."]
         if event.sent and event.strike and event.sent[0].source == event.site:
@@ -93,7 +95,7 @@ class Story:
             return f"FAULT{late}, {strike.effect}"
         if event.message:
             return f"{event.site} gets {self.spelt_out(event.message)} from {event.message.source}"
-        return f"{event.site} {OWN_DEEDS[event.kind]}"
+        return OWN_DEEDS[event.kind].format(event.site)
 
     def _sending(self, event: Event) -> str:
         if len(event.sent) == 1:
