@@ -202,8 +202,8 @@ def census_by_hand(answer: Any) -> None:
 
 @exercise("3.17")
 def fresh_stamp(answer: Any) -> None:
-    cases = [(100, 1, [1, 2, 3]), (100, 7, [3, 9]), (100, 98, [99, 0, 0, 1]), (3, 1, [0, 2])]
-    for stamps, current, stale in [*cases, (3, 0, [2, 0, 1])]:
+    cases = [(100, 1, [1, 2, 3]), (100, 7, [3, 7, 9]), (100, 98, [98, 99, 0, 0, 1])]
+    for stamps, current, stale in [*cases, (4, 2, [3, 0, 2]), (3, 0, [2, 0, 1])]:
         taken = [*range(current + 1, stamps), *range(current + 1)]
         fresh = [laps for laps, stamp in enumerate(taken, start=1) if stamp not in stale]
         if (given := answer(stamps, current, list(stale))) != min(fresh, default=None):
@@ -356,9 +356,10 @@ def _forged_run(forgery: Any) -> kring.Simulation:
 def forge_a_census(answer: Any) -> None:
     for forgery, goal in zip(parts(answer, "first forgery", "second forgery"), (6, 1)):
         sim = _forged_run(forgery)
-        if goal not in (count for _, count in sim.tokens):
+        if goal not in (counts := [count for _, count in sim.tokens]):
             raise Wrong(
-                f"With the forgery {forgery}, the number of tokens is never {goal}.",
+                f"With the forgery {forgery}, the number of tokens is never {goal}. It is "
+                f"{', then '.join(map(str, counts))}. Which roots does the forgery reach?",
                 kring.census_strip(sim, 1.9, 3, labels="stamp sum"),
             )
 
@@ -390,3 +391,17 @@ def smallest_starving_system(answer: Any) -> None:
         raise Wrong(f"N is not {n}. {why}")
     if states != verdict.states:
         raise Wrong(f"N is right. Read the number of states from the verdict: it is not {states}.")
+
+
+@exercise("3.29")
+def cancel_and_owe(answer: Any) -> None:
+    protocol = kring.Stabilizing(KTree(8, 4))
+    for total, lent, free in itertools.product((2, 4, 0, 3), (2, 0, 3), (1, 0, 3)):
+        root = Site(free=free, loans=((6, 1),) * lent)
+        root, _ = protocol.take_stock(2, root, 1, total)
+        given = parts(answer(4, total, free, lent), "free", "owed")
+        if given != (max(0, root.free), max(0, -root.free)):
+            raise Wrong(
+                f"With K = 4, a sum of {total}, {free} free and {lent} lent, you give {given}. The "
+                f"root may keep {counted(root.note, 'token')}, and cancels free ones first."
+            )
