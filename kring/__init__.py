@@ -50,6 +50,7 @@ from kring.views.memory.space_time import space_time
 from kring.views.memory.state_graph import graph_picture
 from kring.views.memory.step_maps import step_maps
 from kring.views.memory.stills import film_strip, fork
+from kring.views.memory.wait_chart import wait_chart
 from kring.views.messages.census import census_strip
 from kring.views.messages.sequence import sequence_chart
 from kring.views.messages.snapshot import queue_rows, snapshot

@@ -23,7 +23,7 @@ def test_rows_count_blocks_and_privileges():
 
 
 def test_a_fault_has_a_row_of_its_own():
-    picture = block_rows(run(RING, "00000", steps=0, faults=[Corrupt(0, 2, 2)]), blocks=False)
+    picture = block_rows(run(RING, "00000", steps=0, faults=[Corrupt(0, 2, 2)]), count_blocks=False)
     assert_legible(picture)
     assert "00000 (start; privileges: 1, legitimate), 00200 (fault: process 2;" in picture.alt
 
@@ -37,13 +37,19 @@ def test_a_round_ends_when_its_list_is_empty():
     trace = run(RING, "02220", daemon=[3, 4, 3, 1, 2])
     assert list(waiting_lists(trace)) == [{1}, {1}, {1}, set(), set()]
     assert_legible(picture := round_rows(trace))
-    assert [
-        words for words, *_ in sorted(labels(picture), key=lambda box: box[2]) if "round " in words
-    ] == [
-        "round 1 waits for 1 and 3",
-        "round 1 ends; round 2 waits for 2 and 3",
-        "round 2 ends",
-    ]
+    assert picture.alt.endswith(
+        "02211 (step 3: process 3; round: 1; its list: process 1; process 3 crossed off), "
+        "00211 (step 4: process 1; round: 1 ends; its list: process 1 crossed off; "
+        "process 3 crossed off), 00011 (step 5: process 2; round: 2 ends; "
+        "its list: process 2 crossed off; process 3 crossed off; legitimate)."
+    )
+
+
+def test_a_wait_chart_puts_each_step_at_its_time_in_its_movers_row():
+    assert_legible(picture := kring.wait_chart(run(RING, "02220", daemon=[3, 1]), [0.2, 0.8]))
+    x, y = ({box[0]: (box[i] + box[i + 2]) / 2 for box in labels(picture)} for i in (1, 2))
+    for step, time, mover in [("1", "0.2", "process 3"), ("2", "0.8", "process 1")]:
+        assert x[step] == pytest.approx(x[time], abs=1) and y[step] == pytest.approx(y[mover])
 
 
 @pytest.mark.parametrize("daemon", ["central", "distributed", "synchronous"])
@@ -65,6 +71,7 @@ def test_other_rings_can_be_drawn(ring):
     [
         ("A>B A>C B>C C>D D>E E>D", None),
         ("A>B A>C C>D D>E", "B"),  # E is a dead end too, but legitimate
+        ("A>D 02220", "02220"),
         ("A>B B>C C>B C>D", "B to C and C to B"),
         ("A>D D>E E>A", "E to A"),  # this loop passes through legitimate configurations
     ],
@@ -77,15 +84,21 @@ def test_a_map_marks_what_breaks_the_definition(steps, red):
     assert svg.RED not in step_maps({"Map": steps}, "D E", flaws=False).svg
 
 
+def test_a_part_of_a_map_shows_no_deadlock():
+    assert "In red: D to A." in step_maps({"Part": "D>A"}, "D", partial=True).alt
+
+
 @pytest.mark.parametrize(
     "draw",
     [
         lambda: block_rows(run(RING, steps=41)),
         lambda: round_rows(run(RING, steps=1, faults=[Corrupt(0, 2, 2)])),
-        lambda: step_maps({"Map": "A-B"}, "B"),
+        lambda: kring.wait_chart(run(RING, steps=2), [1]),
+        lambda: kring.wait_chart(run(RING, steps=2), [1, 1]),
+        lambda: step_maps({"Map": "A>B>C"}, "B"),
         lambda: step_maps({"Map": "A>A"}, "B"),
         lambda: step_maps({"Map": "A>B"}, ""),
-        lambda: step_maps({"Map": "A>B"}, "B C D E F"),
+        lambda: step_maps({"Map": "A>B C D E F"}, "B C D E F"),
         lambda: step_maps(dict.fromkeys("1234", "A>B"), "B"),
     ],
 )

@@ -243,7 +243,7 @@ def rounds(answer: Any) -> None:
         raise Wrong(
             f"Look at the round that waits for {_who(trace.algorithm, trace.configs[began])}. "
             "Cross each off when it moves or loses its privilege. When is the list first empty?",
-            block_rows(trace, blocks=False),
+            block_rows(trace, count_blocks=False),
         )
 
 
@@ -307,7 +307,7 @@ def found_loop(answer: Any) -> None:
     if not 0 < len(movers := processes(movers, ring.n)) <= 40:
         raise Wrong("Give between 1 and 40 movers. A short loop will do.")
     trace = run(ring, _config(ring, config), daemon=movers)
-    rows = block_rows(trace, blocks=False)
+    rows = block_rows(trace, count_blocks=False)
     if well := [config for config in trace.configs if ring.legitimate(config)]:
         raise Wrong(f"{ring.text(well[0])} is legitimate, so this run has recovered.", rows)
     if trace.configs[-1] != trace.start:
@@ -336,3 +336,22 @@ def distributed_steps(answer: Any) -> None:
         if config not in given:
             who = listed(movers, "process", "processes")
             raise Wrong(f"You have left out the step that moves just {who}.", show(ring, start))
+
+
+@exercise("1.19")
+def wide_corridor(answer: Any) -> None:
+    shifts = numbers(answer)
+    if len(shifts) != 2 or max(shifts) > 2:
+        raise Wrong("Give two numbers, (a, b). Each is 0, 1 or 2.")
+    a, b = shifts
+    for person, shift in enumerate(shifts):
+        if shift == 0:
+            raise Wrong(
+                f"The daemon can move person {person} alone, again and again. "
+                "That leads from 00 to 00, which is a loop."
+            )
+    if a == b:
+        raise Wrong(
+            f"The daemon can always move both together: 00, {a}{a}, {2 * a % 3}{2 * a % 3}, 00, "
+            "and so on. That is a loop."
+        )

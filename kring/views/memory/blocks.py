@@ -1,8 +1,8 @@
 """A short run of a ring as rows, in which neighbours with equal states share a coloured block."""
 
 import itertools
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 from kring.memory.goal import Config
 from kring.memory.ring import Ring
@@ -19,7 +19,15 @@ ACROSS, DOWN, R = 72, 58, 16
 LEFT, HEADER = 42, 74  # where the first process of the first row is
 TINTS = ("#cfe4fa", "#d3efcf", "#e7d6f8", "#c9efeb", "#ecdcc8", "#e3e6e9")
 
-Columns = dict[str, list[str]]  # under each heading, the words beside each row
+
+class Cell(NamedTuple):
+    """Words beside a row."""
+
+    words: str = ""
+    crossed_off: bool = False
+
+
+Column = tuple[str, list[Cell]]  # a heading, and a cell for each row
 
 
 def _blocks(config: Config) -> Iterator[tuple[int, int]]:
@@ -79,27 +87,35 @@ def _what_happened(moment: Moment) -> str:
     return f"step {moment.step}: {who}" if moment.step else "start"
 
 
-def _picture(trace: Any, columns: Columns, privileges: bool, cuts: tuple[int, ...] = ()) -> Picture:
+def _cell(at: svg.Point, cell: Cell) -> str:
+    (x, y), (words, crossed_off) = at, cell
+    ink = svg.GREY if crossed_off else svg.GREEN if "legitimate" in words else svg.INK
+    strokes = [[(x - 2, y), (x + svg.text_width(words, 18) - 3, y)]] if crossed_off else []
+    return svg.text(at, words, 18, ink, "start") + svg.lines(strokes, svg.PURPLE)
+
+
+def _picture(trace: Any, columns: list[Column], privileges: bool, cuts: Iterable[int]) -> Picture:
     """The rows, with `columns` beside them and a dashed line under each row in `cuts`."""
     ring, moments = trace.algorithm, trace.moments
     parts = [svg.text((p * ACROSS, -38), p, 18) for p in range(ring.n)]
-    parts += [
-        svg.text((p * ACROSS, -60), ring.roles[p].name, 17, svg.GREY) for p in (0, ring.n - 1)
-    ]
+    for p in (0, ring.n - 1):
+        parts.append(svg.text((p * ACROSS, -60), ring.roles[p].name, 17, svg.GREY))
     parts += [svg.moved(0, i * DOWN, _row(ring, now, privileges)) for i, now in enumerate(moments)]
-    x, events = (ring.n - 0.5) * ACROSS + 14, list(map(_what_happened, moments))
-    for heading, cells in {"": events, **columns}.items():
-        for y, words in [(-38, heading), *((i * DOWN, cell) for i, cell in enumerate(cells))]:
-            if words:
-                ink = svg.GREY if y < 0 else svg.GREEN if "legitimate" in words else svg.INK
-                parts.append(svg.text((x, y), words, 18, ink, "start"))
-        x += max(svg.text_width(words, 18) for words in [heading, *cells]) + 24
+    x, notes = (ring.n - 0.5) * ACROSS + 14, [list[str]() for _ in moments]
+    if trace.steps:
+        parts.append(svg.text((x, -38), "who just moved", 18, svg.GREY, "start"))
+    for heading, cells in [("", [Cell(_what_happened(now)) for now in moments]), *columns]:
+        if heading:
+            parts.append(svg.text((x, -38), heading, 18, svg.GREY, "start"))
+        for i, cell in enumerate(cells):
+            if cell.words:
+                parts.append(_cell((x, i * DOWN), cell))
+                note = f"{heading}: {cell.words}" if heading else cell.words
+                notes[i].append(f"{note} crossed off" if cell.crossed_off else note)
+        x += max(svg.text_width(words, 18) for words in [heading, *(c.words for c in cells)]) + 22
     under = [(row + 0.5) * DOWN for row in cuts]
     parts.insert(0, svg.lines([[(4 - LEFT, y), (x - 12, y)] for y in under], svg.PURPLE, 2, True))
-    told = []
-    for i, (moment, event) in enumerate(zip(moments, events)):
-        notes = [f"{heading}: {cells[i]}" for heading, cells in columns.items() if cells[i]]
-        told.append(f"{ring.text(moment.config)} ({'; '.join([event, *notes])})")
+    told = (f"{ring.text(now.config)} ({'; '.join(note)})" for now, note in zip(moments, notes))
     body, height = svg.moved(LEFT, HEADER, "".join(parts)), HEADER + (len(moments) - 0.4) * DOWN
     return Picture(LEFT + x - 8, height, body, f"The ring in rows: {', '.join(told)}.")
 
@@ -114,32 +130,38 @@ def _short_run(trace: Any) -> Trace:
     return trace
 
 
-def block_rows(trace: Any, blocks: bool = True, privileges: bool = True) -> Picture:
+def block_rows(trace: Any, count_blocks: bool = True, privileges: bool = True) -> Picture:
     """A run with time going down. Beside each row are its numbers of blocks and of privileges.
-    `blocks=False` leaves out the first number, and `privileges=False` hides the privileges."""
-    trace, columns = _short_run(trace), Columns()
-    if blocks:
-        columns["blocks"] = [str(len(list(_blocks(now.config)))) for now in trace.moments]
+    `privileges=False` hides the privileges, and their number."""
+    trace, columns = _short_run(trace), list[Column]()
+    if count_blocks:
+        counts = [len(list(_blocks(now.config))) for now in trace.moments]
+        columns.append(("blocks", [Cell(str(count)) for count in counts]))
     if privileges:
-        columns["privileges"] = [
-            f"{len(now.privileged)}, legitimate" if now.legitimate else str(len(now.privileged))
+        cells = [
+            Cell(f"{len(now.privileged)}{', legitimate' if now.legitimate else ''}")
             for now in trace.moments
         ]
-    return _picture(trace, columns, privileges)
+        columns.append(("privileges", cells))
+    return _picture(trace, columns, privileges, ())
 
 
 def round_rows(trace: Any) -> Picture:
-    """A run with time going down, whom each round still waits for, and a line where it ends."""
+    """A run with time going down, each round's list as it is crossed off, and a line under the
+    row in which the round ends."""
     trace = _short_run(trace)
     if trace.faults:
         raise ValueError("round_rows needs a run with no faults: use kring.block_rows")
-    notes, cuts = [f"round 1 waits for {listed(trace.moments[0].privileged) or 'nobody'}"], []
+    listed_now, cuts = trace.moments[0].privileged, list[int]()
+    rounds, lists = [Cell("1")], [[Cell(f"process {p}") for p in listed_now]]
     for now, waiting in zip(trace.moments[1:], waiting_lists(trace)):
-        if waiting:
-            notes.append(f"still waiting for {listed(sorted(waiting))}")
-            continue
-        cuts.append(now.step)
-        notes.append(f"round {len(cuts)} ends")
-        if now.step < trace.steps:
-            notes[-1] += f"; round {len(cuts) + 1} waits for {listed(now.privileged)}"
-    return _picture(trace, {"rounds": notes}, True, tuple(cuts))
+        rounds.append(Cell(f"{len(cuts) + 1}{'' if waiting else ' ends'}"))
+        lists.append([Cell(f"process {p}", p not in waiting) for p in listed_now])
+        if not waiting:
+            listed_now = now.privileged
+            cuts.append(now.step)
+    columns = [("round", rounds)]
+    for i, cells in enumerate(itertools.zip_longest(*lists, fillvalue=Cell())):
+        columns.append(("" if i else "its list", list(cells)))
+    columns.append(("", [Cell("legitimate" if now.legitimate else "") for now in trace.moments]))
+    return _picture(trace, columns, True, cuts)

@@ -1,4 +1,4 @@
-"""Made-up systems, small enough to draw every configuration and every step."""
+"""Systems, or parts of them, small enough to draw every configuration and every step."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -14,27 +14,32 @@ from kring.views.routes import arrow_along, route
 MAX_MAPS, MAX_SIDE, R = 3, 4, 19
 
 Step = tuple[str, str]
+Flaws = tuple[list[str], list[Step]]  # configurations and steps to draw in red
 
 
-def _steps(text: str) -> list[Step]:
-    steps = []
+def _read(text: str) -> tuple[list[str], list[Step]]:
+    """The configurations, in the order in which they are first named, and the steps."""
+    names, steps = list[str](), list[Step]()
     for word in text.split():
-        before, _, after = word.partition(">")
-        if not (0 < len(before) < 3 and 0 < len(after) < 3) or before == after or ">" in after:
+        ends = word.split(">")
+        if len(ends) > 2 or len(set(ends)) < len(ends) or not all(0 < len(e) < 6 for e in ends):
             raise ValueError(
-                f"write a step as in 'A>B', with two different names of one or two letters, "
+                "write a step as in 'A>B', with two different names of up to 5 characters, "
                 f"not {word!r}"
             )
-        steps.append((before, after))
-    return steps
+        names += ends
+        if len(ends) == 2:
+            steps.append((ends[0], ends[1]))
+    return list(dict.fromkeys(names)), steps
 
 
-def _flaws(steps: list[Step], good: Sequence[str]) -> tuple[list[str], list[Step]]:
+def _flaws(names: list[str], steps: list[Step], good: Sequence[str]) -> Flaws:
     """The dead ends that are not legitimate; and the steps that leave the legitimate
     configurations, or lie on a loop outside them."""
     import networkx as nx
 
     graph = nx.DiGraph(steps)
+    graph.add_nodes_from(names)
     outside = graph.subgraph(set(graph) - set(good))
     stuck = sorted(name for name in outside if not graph[name])
     return stuck, [
@@ -42,12 +47,14 @@ def _flaws(steps: list[Step], good: Sequence[str]) -> tuple[list[str], list[Step
     ]
 
 
-def _round_about(names: Sequence[str], centre: svg.Point, first: float) -> dict[str, svg.Point]:
-    """Clockwise from the angle `first`, on an oval that is as wide as there is room for."""
+def _round_about(
+    names: Sequence[str], centre: svg.Point, wide: float, first: float
+) -> dict[str, svg.Point]:
+    """Clockwise from the angle `first`, on an oval whose half width is `wide`."""
     if len(names) > MAX_SIDE:
         raise TooBig(f"a map has at most {MAX_SIDE} configurations on each side, not {len(names)}")
     turns = [first + math.tau * i / len(names) for i in range(len(names))]
-    xs = [50 * math.cos(turn) for turn in turns]
+    xs = [wide * math.cos(turn) for turn in turns]
     shift = (min(xs, default=0) + max(xs, default=0)) / 2
     return {
         name: (centre[0] + x - shift, centre[1] + 62 * math.sin(turn))
@@ -55,12 +62,20 @@ def _round_about(names: Sequence[str], centre: svg.Point, first: float) -> dict[
     }
 
 
-def _map(title: str, steps: list[Step], good: list[str], width: float, flaws: bool) -> str:
-    bad = sorted({name for step in steps for name in step} - set(good))
+def _half_width(name: str) -> float:
+    return max(R, svg.text_width(name, 20) / 2 + 6)
+
+
+def _map(title: str, text: str, legitimate: list[str], width: float, flaws: Flaws) -> str:
+    names, steps = _read(text)
+    good = [name for name in legitimate if name in names]
+    bad = [name for name in names if name not in legitimate]
     level = 0 if len(bad) % 2 or not bad else math.pi / len(bad)
-    place = _round_about(bad, (width / 4 + 2, 152), math.pi + level)
-    place |= _round_about(good, (3 * width / 4 - 2, 152), math.pi / len(good) - math.pi)
-    stuck, wrong = _flaws(steps, good) if flaws else ([], [])
+    place = _round_about(bad, (width / 4 + 2, 152), width / 6.4, math.pi + level)
+    place |= _round_about(
+        good, (3 * width / 4 - 2, 152), width / 6.4, math.pi / max(len(good), 1) - math.pi
+    )
+    stuck, wrong = flaws
     parts = [
         svg.text((width / 2, 16), title, 19, bold=True),
         svg.rect((8, 34, width - 16, 208), "#f3f4f6", svg.PALE, 1, corner=8),
@@ -73,16 +88,24 @@ def _map(title: str, steps: list[Step], good: list[str], width: float, flaws: bo
         start, end = (svg.polar(place[name], 8 * ((b, a) in steps), aside) for name in (a, b))
         others = np.reshape([at for name, at in place.items() if name not in (a, b)], (-1, 2))
         style = (svg.RED, 4) if (a, b) in wrong else (svg.INK, 2)
-        parts.append(arrow_along(route(start, end, others, (R + 6, R + 6)), R + 2, *style))
-    for name, at in place.items():
-        paint = (svg.PINK, svg.RED, 4.0) if name in stuck else (svg.WHITE, svg.GREY, 1.5)
-        parts += [svg.square(at, R, *paint), svg.text(at, name, 20, svg.BLUE, bold=True)]
+        line = route(start, end, others, (max(map(_half_width, names)) + 6, R + 6))
+        angle = svg.bearing(line[-2], end)
+        rim = 1 / max(abs(math.cos(angle)) / _half_width(b), abs(math.sin(angle)) / R)
+        parts.append(arrow_along(line, rim + 1, *style))
+    for name, (x, y) in place.items():
+        fill, ink = (svg.RED, svg.WHITE) if name in stuck else (svg.WHITE, svg.BLUE)
+        box = (x - _half_width(name), y - R, 2 * _half_width(name), 2 * R)
+        parts.append(svg.rect(box, fill, svg.GREY, 1.5, corner=4))
+        parts.append(svg.text((x, y), name, 20, ink, bold=True))
     return "".join(parts)
 
 
-def step_maps(maps: Mapping[str, str], legitimate: str, flaws: bool = True) -> Picture:
-    """Up to three maps side by side. Each is a title, and its steps. Whatever breaks convergence
-    or closure is red, unless `flaws=False`.
+def step_maps(
+    maps: Mapping[str, str], legitimate: str, flaws: bool = True, partial: bool = False
+) -> Picture:
+    """Up to three maps side by side. Each is a title, and its steps; a name alone is a
+    configuration with no step. Whatever breaks convergence or closure is
+    red, unless `flaws=False`. A `partial` map leaves steps out, so it shows no deadlocks.
 
     >>> step_maps({"A leak": "A>B B>A"}, legitimate="B")
     A leak: A to B and B to A. In red: B to A. Legitimate: B.
@@ -91,13 +114,14 @@ def step_maps(maps: Mapping[str, str], legitimate: str, flaws: bool = True) -> P
         raise ValueError("give a map and what is legitimate, as in step_maps({'Mine': 'A>B'}, 'B')")
     if len(maps) > MAX_MAPS:
         raise TooBig(f"at most {MAX_MAPS} maps fit side by side, not {len(maps)}")
-    width, parts, told = min(420, 960 / len(maps)), [], []
+    width, parts, told = min(460, 960 / len(maps)), [], []
     for i, (title, text) in enumerate(maps.items()):
-        steps = _steps(text)
-        parts.append(svg.moved(i * width, 0, _map(title, steps, good, width, flaws)))
-        stuck, wrong = _flaws(steps, good)
+        names, steps = _read(text)
+        stuck, wrong = _flaws(names, steps, good) if flaws else ([], [])
+        stuck = [] if partial else stuck
+        parts.append(svg.moved(i * width, 0, _map(title, text, good, width, (stuck, wrong))))
         told.append(f"{title}: {listed((f'{a} to {b}' for a, b in steps), most=64)}.")
-        if flaws and (red := [*stuck, *(f"{a} to {b}" for a, b in wrong)]):
+        if red := [*stuck, *(f"{a} to {b}" for a, b in wrong)]:
             told.append(f"In red: {listed(red, most=64)}.")
     alt = f"{' '.join(told)} Legitimate: {listed(good)}."
     return Picture(len(maps) * width, 250, "".join(parts), alt)
