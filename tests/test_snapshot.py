@@ -53,7 +53,7 @@ def test_queue_rows_follow_one_root():
         "The queue of root 1: [7]; gets ASK from 3, sends nothing: [7, 3]; "
         "gets RELEASE from 4, sends GRANT to 7: [3]; gets TOKEN from 2, sends TOKEN to 3: []."
     )
-    assert picture.svg.count(DIAMOND) == 2 and picture.svg.count('fill="#7433b0"') == 2
+    assert picture.svg.count(DIAMOND) == 2 and picture.svg.count('stroke="#111111"') == 2
     assert_legible(picture)
 
 

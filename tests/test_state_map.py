@@ -37,13 +37,21 @@ def test_a_part_of_a_graph_has_only_its_own_arrows():
     assert_legible(picture)
 
 
+def test_a_walk_is_marked_in_its_own_direction():
+    picture = state_map("ktree", [[0], [1]], walk="AB")
+    assert re.findall(r'#7433b0" font-weight="bold">(.*?)<', picture.svg) == ["1 wants"]
+
+
 def test_a_lost_token_is_not_drawn():
     class Forgetful(KTreeProtocol):
         def on_leave(self, me, state):
             return state, []
 
     picture = state_map(Forgetful, [[6]], users=[2])
-    assert picture.alt == "A graph of states. A: site 1 is resting, site 2 is waiting."
+    assert (
+        picture.alt
+        == "A graph of states. A: site 1 is resting, its queue is [2], site 2 is waiting."
+    )
 
 
 @pytest.mark.parametrize("rows", [[], [[6]], [[-1]]])

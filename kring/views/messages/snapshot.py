@@ -149,7 +149,7 @@ def _variables(drawing: TreeDrawing, root: int, state: Root) -> str:
 def _queued(at: svg.Point, r: float, who: int, k: int, followed: bool = False) -> str:
     """In a queue, as elsewhere, roots are square."""
     shape = svg.square if who <= k else svg.circle
-    fill, ink = (svg.PURPLE, svg.WHITE) if followed else (svg.CREAM, svg.INK)
+    fill, ink = (svg.INK, svg.WHITE) if followed else (svg.CREAM, svg.INK)
     outline = shape(at, r, fill, fill if followed else svg.AMBER, 1)
     return outline + svg.text(at, who, r + 2, ink, bold=followed)
 

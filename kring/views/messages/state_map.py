@@ -29,11 +29,13 @@ def state_map(
     rows: Sequence[Sequence[int | None]],
     users: Collection[int] = (1, 2),
     letters: str = string.ascii_uppercase,
+    walk: str = "",
 ) -> Picture:
     """Some states of `KTree(2, 1)` as boxes, and every event between them as an arrow.
 
     Only `users` ever want to enter. States are numbered from 0, breadth first, and `rows` lays
     them out, with None for a gap. They take `letters` in the order of their numbers.
+    `walk` is a string of those letters, whose arrows are marked.
     """
     rules = protocol_for(KTree(2, 1), protocol)
     paths, edges = _walk(rules, users)
@@ -55,7 +57,8 @@ def state_map(
     shown = {(a, b): action for a, action, b in edges if a != b and {a, b} <= set(place)}
     for (a, b), action in shown.items():
         label = (action.mail.kind, "arrives") if action.mail else (action.site, VERBS[action.kind])
-        parts.append(_arrow(place[a], place[b], label, two_way=(b, a) in shown))
+        marked = name[a] + name[b] in walk
+        parts.append(_arrow(place[a], place[b], label, (b, a) in shown, marked))
         words.append(f"From {name[a]} to {name[b]}: {label[0]} {label[1]}.")
     width, height = (max(at[i] for at in place.values()) + BOX[i] / 2 + 4 for i in (0, 1))
     return Picture(width, height, "".join(parts), f"A graph of states. {' '.join(words)}")
@@ -80,11 +83,11 @@ def _walk(rules: Protocol, users: Collection[int]) -> tuple[list[list[Action]], 
 def _box(rules: Protocol, path: list[Action], letter: str) -> tuple[str, str]:
     """The state at the end of `path`, drawn round the origin, and in words."""
     sim, drawing = replay(rules, path), TreeDrawing(rules.tree, *BOX)
-    drawing.place, drawing.r = {1: (-78, 2), 2: (78, 2)}, 16
+    drawing.place, drawing.r = {1: (78, 2), 2: (-78, 2)}, 16
     last = {event.site: event for event in sim.events}
     parts = [
         svg.rect((-BOX[0] / 2, -BOX[1] / 2, *BOX), "#f7f8fa", svg.GREY, 1.2, corner=8),
-        svg.text((-98, -31), letter, 20, svg.BLUE, bold=True),
+        svg.text((-100, -32), letter, 20, svg.BLUE, bold=True),
     ]
     words = []
     for site, (x, y) in drawing.place.items():
@@ -96,19 +99,25 @@ def _box(rules: Protocol, path: list[Action], letter: str) -> tuple[str, str]:
         if token:
             parts.append(svg.diamond((x + 17, y - 21), 10))
         words.append(f"site {site} is {look}" + (" and has the token" if token else ""))
+        if isinstance(rules, TokenProtocol) and state and (queue := rules.free_and_queue(state)[1]):
+            parts.append(svg.text((20, -33), f"queue {list(queue)}", 14))
+            words.append(f"its queue is {list(queue)}")
     under_way, mark = [m for m in sim.messages if m.received is None], marks(sim)
     for i, message in enumerate(under_way):
-        y, way = 12 + 36 * (i - (len(under_way) - 1) / 2), message.target - message.source
+        y, way = 12 + 36 * (i - (len(under_way) - 1) / 2), message.source - message.target
         colour = svg.RED if mark[message.kind] is TOKEN else svg.INK
         parts.append(svg.arrow((-40 * way, y), (40 * way, y), colour))
-        parts.append(svg.text((0, y - 16), message.kind, 14, colour))
+        first = not i and sum(m.target == message.target for m in under_way) > 1
+        parts.append(svg.text((0, y - 16), message.kind + (", first" if first else ""), 14, colour))
         if colour == svg.RED:
             parts.append(svg.diamond((0, y), 9))
         words.append(f"{message.kind} is going to {message.target}")
     return "".join(parts), ", ".join(words)
 
 
-def _arrow(a: svg.Point, b: svg.Point, label: tuple[object, str], two_way: bool) -> str:
+def _arrow(
+    a: svg.Point, b: svg.Point, label: tuple[object, str], two_way: bool, marked: bool
+) -> str:
     """From the rim of one box to that of the other. Each way keeps to its own left."""
     angle = svg.bearing(a, b)
     across, down = abs(math.cos(angle)), abs(math.sin(angle))
@@ -119,9 +128,10 @@ def _arrow(a: svg.Point, b: svg.Point, label: tuple[object, str], two_way: bool)
     lines = [f"{label[0]} {label[1]}"]
     if svg.text_width(lines[0], 15) > PITCH[0] - BOX[0]:
         lines = [str(word) for word in label]
-    clear = 8 + down * svg.text_width(lines[0], 15) / 2 + across * 8 * len(lines)
+    clear = 11 + down * svg.text_width(lines[0], 15) / 2 + across * 8 * len(lines)
     x, y = svg.polar(((start[0] + end[0]) / 2, (start[1] + end[1]) / 2), clear, side)
-    return svg.arrow(start, end, svg.BLUE, 2.5) + "".join(
-        svg.text((x, y + 17 * (i - (len(lines) - 1) / 2)), line, 15, svg.BLUE)
+    colour, width = (svg.PURPLE, 5) if marked else (svg.BLUE, 2.5)
+    return svg.arrow(start, end, colour, width) + "".join(
+        svg.text((x, y + 17 * (i - (len(lines) - 1) / 2)), line, 15, colour, bold=marked)
         for i, line in enumerate(lines)
     )

@@ -10,6 +10,7 @@ from kring.views.picture import Picture
 
 MAX_ROWS, MAX_BARS = 60, 5_000
 WAIT, CROWDED, LOOP = "#e8a317", "#fbd3d0", "#e9e1f6"
+TOKENS = "#f08a84"  # a light red, on which the blue line still reads as blue
 BARS_KEY = [
     (svg.rect((-10, -3, 20, 6), WAIT), "waiting"),
     (svg.rect((-10, -6, 20, 12), svg.RED), "inside"),
@@ -37,8 +38,7 @@ def counts_chart(sim: Simulation, axis: svg.TimeAxis, top: float) -> str:
             key.append((svg.lines([[(0, -8), (0, 8)]], colour, 2, True), name))
 
     if sim.tokens:
-        stairs(sim.tokens, svg.RED, 6, "tokens")
-        series.append((sim.occupants, svg.WHITE, 3.5))  # blue on red would read as purple
+        stairs(sim.tokens, TOKENS, 7, "tokens")
     stairs(sim.occupants, svg.BLUE, 2, "sites inside")
     bands(sim.violations, CROWDED, "more than K inside")
     if sim.flaw and sim.flaw.loops:
