@@ -330,6 +330,18 @@ def test_a_guard_among_the_states_is_caught_after_an_answer_that_equals_it(good,
         verify(with_rule(rule))
 
 
+def test_a_goal_that_accepts_nothing_gets_a_hint():
+    def forgetful(config):
+        len(set(config))
+
+    def only_says_yes(config):
+        if len(set(config)) == 1:
+            return True
+
+    assert "lost its `return`" in str(verify(Algorithm(PATH, range(2), [], forgetful)))
+    assert "return" not in str(verify(Algorithm(PATH, range(2), [], only_says_yes)))
+
+
 def test_a_worst_daemon_serves_an_equal_algorithm_and_no_other():
     worst = kring.WorstDaemon(kring.three_state(5))
     assert run(kring.three_state(5), "02220", daemon=worst).steps == worst.steps_left("02220")

@@ -42,11 +42,14 @@ class Report(Findings):
 
     def heading(self) -> str:
         algorithm, verdict = self.algorithm, "is" if self.stabilizing else "is NOT"
+        suspicious = algorithm.goal.test and not self.legitimate
+        hint = " Has the goal's function lost its `return`?" if suspicious else ""
         return (
             f"The {algorithm.name} of {counted(algorithm.n, 'process', 'processes')} {verdict} "
             f"self-stabilizing under the {self.daemon} daemon, where legitimate means that "
             f"{algorithm.goal}.\nChecked {counted(self.configurations, 'configuration')}, "
             f"of which {self.legitimate:,} {'is' if self.legitimate == 1 else 'are'} legitimate."
+            + hint
         )
 
     def claims(self) -> dict[str, Answer]:
