@@ -40,7 +40,8 @@ def test_a_round_ends_when_its_list_is_empty():
     assert picture.alt.endswith(
         "02211 (step 3: process 3; round: 1; its list: process 1; process 3 crossed off), "
         "00211 (step 4: process 1; round: 1 ends; its list: process 1 crossed off; "
-        "process 3 crossed off), 00011 (step 5: process 2; round: 2 ends; "
+        "process 3 crossed off; new list: processes 2 and 3), "
+        "00011 (step 5: process 2; round: 2 ends; "
         "its list: process 2 crossed off; process 3 crossed off; legitimate)."
     )
 
@@ -50,6 +51,7 @@ def test_a_wait_chart_puts_each_step_at_its_time_in_its_movers_row():
     x, y = ({box[0]: (box[i] + box[i + 2]) / 2 for box in labels(picture)} for i in (1, 2))
     for step, time, mover in [("1", "0.2", "process 3"), ("2", "0.8", "process 1")]:
         assert x[step] == pytest.approx(x[time], abs=1) and y[step] == pytest.approx(y[mover])
+    assert x["round 1 ends"] == pytest.approx(x["0.8"], abs=1)
 
 
 @pytest.mark.parametrize("daemon", ["central", "distributed", "synchronous"])

@@ -233,7 +233,10 @@ def _round_ends(trace: Trace) -> list[int]:
 
 @exercise("1.13")
 def rounds(answer: Any) -> None:
-    trace = run(three_state(6), "021102", daemon=[4, 1, 4, 3, 1, 2, 0])
+    _must_end_rounds(run(three_state(6), "021102", daemon=[4, 1, 4, 3, 1, 2, 0]), answer)
+
+
+def _must_end_rounds(trace: Trace, answer: Any) -> None:
     ends = _round_ends(trace)
     if slips := set(numbers(answer)) ^ set(ends):
         step = min(slips)
@@ -355,3 +358,8 @@ def wide_corridor(answer: Any) -> None:
             f"The daemon can always move both together: 00, {a}{a}, {2 * a % 3}{2 * a % 3}, 00, "
             "and so on. That is a loop."
         )
+
+
+@exercise("1.20")
+def first_rounds(answer: Any) -> None:
+    _must_end_rounds(run(three_state(5), "01002", daemon=[0, 2, 3, 1, 2]), answer)

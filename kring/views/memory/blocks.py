@@ -1,7 +1,7 @@
 """A short run of a ring as rows, in which neighbours with equal states share a coloured block."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from kring.memory.goal import Config
@@ -94,8 +94,9 @@ def _cell(at: svg.Point, cell: Cell) -> str:
     return svg.text(at, words, 18, ink, "start") + svg.lines(strokes, svg.PURPLE)
 
 
-def _picture(trace: Any, columns: list[Column], privileges: bool, cuts: Iterable[int]) -> Picture:
-    """The rows, with `columns` beside them and a dashed line under each row in `cuts`."""
+def _picture(trace: Any, columns: list[Column], privileges: bool, cuts: dict[int, str]) -> Picture:
+    """The rows, with `columns` beside them. Under each row in `cuts` is a dashed line, with
+    any words on it."""
     ring, moments = trace.algorithm, trace.moments
     parts = [svg.text((p * ACROSS, -38), p, 18) for p in range(ring.n)]
     for p in (0, ring.n - 1):
@@ -113,8 +114,12 @@ def _picture(trace: Any, columns: list[Column], privileges: bool, cuts: Iterable
                 note = f"{heading}: {cell.words}" if heading else cell.words
                 notes[i].append(f"{note} crossed off" if cell.crossed_off else note)
         x += max(svg.text_width(words, 18) for words in [heading, *(c.words for c in cells)]) + 22
-    under = [(row + 0.5) * DOWN for row in cuts]
-    parts.insert(0, svg.lines([[(4 - LEFT, y), (x - 12, y)] for y in under], svg.PURPLE, 2, True))
+    for row, words in cuts.items():
+        y, room = (row + 0.5) * DOWN, svg.text_width(words, 18) + 6 if words else 0
+        parts.insert(0, svg.lines([[(4 - LEFT, y), (x - 12 - room, y)]], svg.PURPLE, 2, True))
+        if words:
+            parts.append(svg.text((x - 12, y), words, 18, svg.PURPLE, "end"))
+            notes[row].append(words)
     told = (f"{ring.text(now.config)} ({'; '.join(note)})" for now, note in zip(moments, notes))
     body, height = svg.moved(LEFT, HEADER, "".join(parts)), HEADER + (len(moments) - 0.4) * DOWN
     return Picture(LEFT + x - 8, height, body, f"The ring in rows: {', '.join(told)}.")
@@ -143,7 +148,7 @@ def block_rows(trace: Any, count_blocks: bool = True, privileges: bool = True) -
             for now in trace.moments
         ]
         columns.append(("privileges", cells))
-    return _picture(trace, columns, privileges, ())
+    return _picture(trace, columns, privileges, {})
 
 
 def round_rows(trace: Any) -> Picture:
@@ -152,14 +157,15 @@ def round_rows(trace: Any) -> Picture:
     trace = _short_run(trace)
     if trace.faults:
         raise ValueError("round_rows needs a run with no faults: use kring.block_rows")
-    listed_now, cuts = trace.moments[0].privileged, list[int]()
+    listed_now, cuts = trace.moments[0].privileged, dict[int, str]()
     rounds, lists = [Cell("1")], [[Cell(f"process {p}") for p in listed_now]]
     for now, waiting in zip(trace.moments[1:], waiting_lists(trace)):
         rounds.append(Cell(f"{len(cuts) + 1}{'' if waiting else ' ends'}"))
         lists.append([Cell(f"process {p}", p not in waiting) for p in listed_now])
         if not waiting:
             listed_now = now.privileged
-            cuts.append(now.step)
+            who = listed(listed_now, "process", "processes", most=3)
+            cuts[now.step] = f"new list: {who}" if now.step < trace.steps else ""
     columns = [("round", rounds)]
     for i, cells in enumerate(itertools.zip_longest(*lists, fillvalue=Cell())):
         columns.append(("" if i else "its list", list(cells)))

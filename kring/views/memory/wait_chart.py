@@ -9,15 +9,17 @@ from kring.memory.trace import as_trace
 from kring.support.inputs import TooBig, real
 from kring.support.words import listed
 from kring.views import svg
+from kring.views.memory.blocks import waiting_lists
 from kring.views.picture import Picture
 
 MAX_STEPS, MAX_PROCESSES = 20, 12
 LEFT, WIDTH, DOWN = 110, 760, 42
 
 
-def wait_chart(trace: Any, seconds: Iterable[float]) -> Picture:
+def wait_chart(trace: Any, seconds: Iterable[float], until: float = 0) -> Picture:
     """A row for each process, with a bar while it is privileged, and the number of the step
-    where it moves. `seconds` gives the time of each step."""
+    where it moves. A dashed line ends each round. `seconds` gives the time of each step, and the
+    clock runs on to `until`, if that is later."""
     trace, times = as_trace(trace), [0, *(real(time, "each time") for time in seconds)]
     algorithm = trace.algorithm
     if trace.steps > MAX_STEPS or algorithm.n > MAX_PROCESSES:
@@ -26,7 +28,8 @@ def wait_chart(trace: Any, seconds: Iterable[float]) -> Picture:
         raise ValueError("wait_chart needs a run of at least one step, with no faults")
     if len(times) != trace.steps + 1 or any(a >= b for a, b in itertools.pairwise(times)):
         raise ValueError(f"give {trace.steps} times above 0, each later than the one before")
-    axis = svg.TimeAxis((LEFT, 40, WIDTH, DOWN * algorithm.n), 0, times[-1] * 1.04)
+    last = max(times[-1], real(until, "until"))
+    axis = svg.TimeAxis((LEFT, 62, WIDTH, DOWN * algorithm.n), 0, last * 1.08)
     row = {p: axis.top + (i + 0.5) * DOWN for i, p in enumerate(algorithm.processes)}
     floor, parts, marks, told = axis.top + axis.height, [], [], []
     for time in svg.ticks(0, axis.end, 8):
@@ -43,6 +46,15 @@ def wait_chart(trace: Any, seconds: Iterable[float]) -> Picture:
             marks += [svg.circle(at, 15, svg.INK), svg.text(at, now.step, 18, svg.WHITE, bold=True)]
         movers = listed((written(move.process) for move in now.moves), "process", "processes")
         told.append(f"step {now.step} by {movers} at {times[now.step]:g}")
+    ends = [times[step] for step, waiting in enumerate(waiting_lists(trace), 1) if not waiting]
+    free = 0.0  # where there is room for the next label
+    for number, time in enumerate(ends, start=1):
+        x = axis.x(time)
+        parts.append(svg.lines([[(x, axis.top - 6), (x, floor)]], svg.PURPLE, 2, True))
+        told.append(f"round {number} ends at {time:g}")
+        if x >= free:
+            parts.append(svg.text((x, axis.top - 18), f"round {number} ends", 17, svg.PURPLE))
+            free = x + 120
     key = [
         svg.lines([[(LEFT, 16), (LEFT + 36, 16)]], svg.RED, 10),
         svg.text((LEFT + 44, 16), "privileged", 17, svg.GREY, "start"),
