@@ -93,3 +93,26 @@ def test_a_cancelled_token_stays_in_view_while_it_is_lent():
     assert ">lent, but cancelled<" in lent.svg and "but cancelled" not in free.svg
     assert lent.svg.count("<polygon") == free.svg.count("<polygon") + 2 + 2  # two rows, two keys
     assert_legible(lent)
+
+
+def test_a_census_whose_lap_a_forgery_ended_is_old():
+    class Forged(kring.Stabilizing):
+        def rubbish(self, me, state):
+            return [Mail(2, "CENSUS", (1, 2))]
+
+    sim = simulate(KTree(4, 2), Forged, 0, 5, faults=kring.Rubbish(1.9, 1), delay=1.2)
+    early, late = (census_strip(sim, *span, labels="stamp") for span in [(2, 3.5), (4, 4.5)])
+    assert "old census" not in early.svg
+    assert late.alt.endswith("Time 4.4: old census is home: ignored.")
+
+
+def test_a_swallowed_token_is_marked():
+    class Swallows(kring.Stabilizing):
+        def swallows(self, state):
+            return True
+
+    sim = simulate(
+        KTree(6, 3), Swallows, requests=[(0, 1), (1.9, 4)], delay=0.2, duration=5, until=3
+    )
+    assert ">swallowed<" in census_strip(sim).svg
+    assert ">swallowed<" not in lap([(0, 1), (1.9, 4)]).svg

@@ -18,13 +18,15 @@ LEFT, RIGHT, NOTES, TOP = 70, 590, 654, 60
 BEHIND, MAX_ROOTS, MAX_ROWS = "#ece2f7", 5, 40
 FREE = svg.diamond((0, 0), 10)
 LENT = svg.polygon([(-8, 0), (0, -8), (8, 0), (0, 8)], svg.WHITE, svg.RED)
-OWED = LENT + svg.cross((0, 0), 7, svg.INK, 1.5)
+SLASH = svg.lines([[(-8, 9), (8, -9)]], svg.INK)
+OWED, SWALLOWED = LENT + SLASH, FREE + SLASH
 DISC = svg.triangle((-11, 0), 10, math.pi, svg.PURPLE) + svg.circle((0, 0), 12, svg.PURPLE)
 CORNERS = [(LEFT, TOP), (LEFT - 14, TOP), (LEFT - 14, 4), (RIGHT + 54, 4), (RIGHT + 54, TOP)]
 WAY_ROUND = svg.lines([CORNERS], svg.GREY) + svg.arrow(CORNERS[-1], (RIGHT + 31, TOP), svg.GREY)
 COPIES = {
     "first copy": (BEHIND, svg.PURPLE),
     "real census": (BEHIND, svg.PURPLE),
+    "old census": ("#eef0f2", svg.GREY),
     "repeat": ("#dff2e4", svg.GREEN),
     "new census": ("#dfeafc", svg.BLUE),
     "forgery": (svg.CREAM, svg.AMBER),
@@ -195,13 +197,23 @@ class Strip:
             return ""
         return svg.rect((min(fronts), -18, RIGHT + 44 - min(fronts), 36), BEHIND)
 
-    def message(self, message: Message) -> str:
+    def swallows(self, row: Row) -> bool:
+        change = self.story.token_changes.get(id(row.event))
+        return change is not None and change.reason == "swallowed"
+
+    def kind(self, census: Message, row: Row) -> str:
+        """A key of COPIES. A real census is old once root 1 has taken another stamp."""
+        origin = self.origins[id(census)]
+        is_old = origin == "real census" and census.data[0] != row.roots[1].stamp
+        return "old census" if is_old else origin
+
+    def message(self, message: Message, row: Row) -> str:
         if message.kind == "TOKEN":
             return FREE
         words = self.written(stamp=message.data[0], sum=_sum(message))
         if not words:
             return DISC + svg.text((0, 0), _sum(message), 16, svg.WHITE)
-        fill, edge = COPIES[self.origins[id(message)]]
+        fill, edge = COPIES[self.kind(message, row)]
         parts = [
             svg.triangle((-36, 0), 10, math.pi, edge),
             svg.rect((-35, -18, 70, 36), fill, edge, 1.5),
@@ -225,12 +237,13 @@ class Strip:
         is_home = event.site == 1 and _censuses([event.message]) and not event.strike
         return event.message if self.labels and is_home else None
 
-    def notes(self, event: Event) -> list[str]:
+    def notes(self, row: Row) -> list[str]:
         """What happened, and any change in the number of tokens."""
+        event = row.event
         deed = _deed(event, "stamp" in self.labels)
         if home := self.come_home(event):
             outcome = "ignored" if event.after == event.before else f"sum {_sum(home)}"
-            name = self.origins[id(home)]
+            name = self.kind(home, row)
             if name == "first copy" and "stamp" in self.labels:
                 name = f"stamp {home.data[0]}"
             deed = f"{name} is home: {outcome}"
@@ -240,7 +253,7 @@ class Strip:
         return [deed, *self.story.remarks(event)[:1]] if is_change else [deed]
 
     def row(self, row: Row) -> str:
-        deed, *remarks = self.notes(row.event)
+        deed, *remarks = self.notes(row)
         parts = [
             self.shading(row),
             svg.arrow((RIGHT, 0), (LEFT, 0), svg.GREY),
@@ -248,16 +261,15 @@ class Strip:
                 svg.moved(self.x_of(site), 0, self.root(site, root))
                 for site, root in row.roots.items()
             ),
-            *(svg.moved(at, 0, self.message(message)) for at, message in self.on_links(row)),
+            *(svg.moved(at, 0, self.message(message, row)) for at, message in self.on_links(row)),
             svg.text((44, 0), moment(row.event.time), 14, svg.GREY, "end"),
             svg.text((NOTES, -9 * len(remarks)), deed, 16, svg.INK, "start"),
             svg.paragraph((NOTES, 9), remarks, svg.RED),
         ]
         if home := self.come_home(row.event):
-            parts.append(svg.moved(LEFT + 34, 0, self.message(home)))
-        change = self.story.token_changes.get(id(row.event))
-        if change and change.reason == "swallowed":
-            parts.append(svg.moved(LEFT + 24, 0, FREE + svg.cross((0, 0), 8, svg.INK, 2)))
+            parts.append(svg.moved(LEFT + 34, 0, self.message(home, row)))
+        if self.swallows(row):
+            parts.append(svg.moved(self.x_of(1) + 43, 0, SWALLOWED))
         if row.event.strike and (lost := row.event.message) and lost.kind in ("TOKEN", "CENSUS"):
             parts.append(svg.cross((self.x_of(lost.source) - (RIGHT - LEFT) / self.k / 2, 0), 8))
         return "".join(parts)
@@ -275,13 +287,17 @@ class Strip:
             key.append((LENT, "lent token"))
         if any(map(_debts, roots)):
             key.append((OWED, "lent, but cancelled"))
+        if any(map(self.swallows, rows)):
+            key.append((SWALLOWED, "swallowed"))
         if not self.labels:
             key.append((svg.circle((0, 0), 9, svg.PURPLE), "the census, with its sum"))
             key.append((svg.square((0, 0), 8, BEHIND), "behind the census"))
         else:
-            shown = {self.origins.get(id(m)) for r in rows for m in [*r.under_way, r.event.message]}
+            shown = {
+                self.kind(m, r) for r in rows for m in _censuses([*r.under_way, r.event.message])
+            }
             key += [(svg.square((0, 0), 8, *COPIES[c], 1.5), c) for c in COPIES if c in shown]
         foot = TOP + len(rows) * pitch - 6
         parts.append(svg.legend((LEFT, foot), key))
-        story = [f"Time {moment(r.event.time)}: {'; '.join(self.notes(r.event))}." for r in rows]
+        story = [f"Time {moment(r.event.time)}: {'; '.join(self.notes(r))}." for r in rows]
         return Picture(svg.WIDTH, foot + 14, "".join(parts), " ".join(["The census.", *story]))
