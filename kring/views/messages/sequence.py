@@ -154,6 +154,7 @@ class SequenceChart:
         """A message that is lost, or still under way at the foot, stops short."""
         ends = {id(row.event.message): row for row in self.rows}
         arrows, labels = [], []
+        first_unfinished: dict[tuple[int, int], float] = {}  # when it set out, on each link
         drop = self.pitch / (4 if self.roomy else 2)  # near its start, an arrow is seldom crossed
         for y, messages in self.batches:
             colour, words = self.marks[messages[0].kind].colour, self.excerpt.label(messages[0])
@@ -164,12 +165,19 @@ class SequenceChart:
                 reach = abs(self.x[message.target] - x) - self.half[message.target]
                 row = ends.get(id(message))
                 arrives = row is not None and row.event.kind == ARRIVE
-                tip = x + way * (reach if arrives else reach - 22), row.y if row else self.floor
+                length = reach if arrives else reach - 22
+                if not row:  # a later message on the same link has not got so far
+                    first = first_unfinished.setdefault((message.source, message.target), y)
+                    share = (self.floor - y) / (self.floor - first)
+                    length = min(length, max(length * share, svg.text_width(words) + 24))
+                tip = x + way * length, row.y if row else self.floor
                 arrows.append(svg.arrow((x, y), tip, colour, 2, message.repair))
                 if row and not arrives:
                     arrows.append(svg.cross(tip, 7))
                 # The label goes where the arrow has come down by `drop`.
-                along = max(reach * drop / (tip[1] - y), svg.text_width(words) / 2 + 8)
+                along = max(
+                    (reach if row else length) * drop / (tip[1] - y), svg.text_width(words) / 2 + 8
+                )
                 spots.append((reach, self._beside_lifelines(x + way * along, way, words)))
             labels.append(svg.tag((min(spots)[1], y + drop), words, colour))
         return "".join(arrows + labels)
