@@ -27,6 +27,33 @@ class OvertakenOnce(kring.KTreeProtocol):
         return min(rest), kring.Queue([-first, *(who for who in rest if who != min(rest))])
 
 
+class StaysAway(kring.Protocol):
+    """A state is (has the token, wants it or is inside, owes it to the other site)."""
+
+    def start(self, me):
+        return me == 1, False, False
+
+    def on_want(self, me, state):
+        return (state[0], True, False), [kring.ENTER if state[0] else kring.send(3 - me, "ASK")]
+
+    def on_ask(self, me, state, sender):
+        has, busy, _ = state
+        if has and not busy:
+            return (False, False, False), [kring.send(sender, "TOKEN")]
+        return (has, busy, has), []
+
+    def on_token(self, me, state, sender):
+        return (True, state[1], False), [kring.ENTER] if state[1] else []
+
+    def on_leave(self, me, state):
+        return (not state[2], False, False), [kring.send(3 - me, "TOKEN")] if state[2] else []
+
+
+class GoesHome(StaysAway):
+    def on_leave(self, me, state):
+        return super().on_leave(me, (True, True, state[2] or me == 2))
+
+
 class KeepsAsked(kring.KTreeProtocol):
     def on_token(self, me, root, sender):
         return self.on_release(me, root, sender)
@@ -222,6 +249,9 @@ CASES = {
     "3.27": ([5, 4, 8], "root 2, whose queue is [8, 1]", "5, 8, 4"),
     "3.28": ((5, 18664), "A smaller system", ["3", 637]),
     "3.29": (lambda k, total, free, lent: (free, max(0, total + free + lent - k)), "may keep 2 tokens", lambda k, total, free, lent: [max(0, min(free, k - total - lent)), max(0, total + lent - k)]),
+    "3.30": ([2, 3, 5], "loop 3", "5, 2"),
+    "3.31": (StaysAway, "only site 2 prints", GoesHome),
+    "3.32": ((300, 240, 3200), "each of its ends", ["300", 360, 3200]),
     "4.1": ("1000111", "process 6", "1 0 0 0 1 1 0"),
     "4.2": (lambda config, privileged: min(privileged), "vanish", lambda c, ps: max(p for p in ps if c[p] != c[(p + 1) % len(c)])),
     "4.3": ("001010010100101", "33.33 steps", "110110101011010"),

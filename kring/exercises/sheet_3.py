@@ -405,3 +405,40 @@ def cancel_and_owe(answer: Any) -> None:
                 f"With K = 4, a sum of {total}, {free} free and {lent} lent, you give {given}. The "
                 f"root may keep {counted(root.note, 'token')}, and cancels free ones first."
             )
+
+
+@exercise("3.30")
+def loops_that_count(answer: Any) -> None:
+    given, loops = set(numbers(answer)), ["ABA", "ABCBA", "BCB", "CDC", "BCDCB"]
+    if not given <= {1, 2, 3, 4, 5}:
+        raise Wrong("The loops are numbered from 1 to 5.")
+    for i, loop in enumerate(loops, start=1):
+        arrives, leaves = "BC" in loop, "BA" in loop or "CD" in loop
+        if (i in given) != (arrives and leaves):
+            raise Wrong(f"Look again at loop {i}. Does a message arrive in it? Does site 1 leave?")
+
+
+@exercise("3.31")
+def token_goes_home(answer: Any) -> None:
+    must_work(answer, [(2, 1)])
+    for site, kinds in [(1, []), (2, ["ASK", "TOKEN", "TOKEN"])]:
+        sim = simulate(KTree(2, 1), answer, requests=[(0, site)])
+        if [message.kind for message in sim.messages] != kinds:
+            why = (
+                f"When only site {site} prints, the token must end at site 1, with no needless hop."
+            )
+            raise Wrong(why, sequence_chart(sim, states=str))
+
+
+@exercise("3.32")
+def messages_and_work(answer: Any) -> None:
+    hops, work, most = numbers(parts(answer, "hops", "work", "most"))
+    k, turns, messages = 5, 200, 1200
+    in_trees = 3 * turns
+    on_ring = messages - in_trees
+    if hops != on_ring // 2:
+        raise Wrong("Look again at the hops. Take away the trees' messages; a hop costs two more.")
+    if work != (in_trees + 2 * on_ring) // k:
+        raise Wrong("The hops are right. A message on the ring has a root at each of its ends.")
+    if most != (3 * k + 1) * turns:
+        raise Wrong("The first two are right. The theorem limits the average for each turn.")
