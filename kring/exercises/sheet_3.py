@@ -359,7 +359,7 @@ def forge_a_census(answer: Any) -> None:
         if goal not in (counts := [count for _, count in sim.tokens]):
             raise Wrong(
                 f"With the forgery {forgery}, the number of tokens is never {goal}. It is "
-                f"{', then '.join(map(str, counts))}. Which roots does the forgery reach?",
+                f"{', then '.join(map(str, counts))}. Check its root, its stamp and its sum.",
                 kring.census_strip(sim, 1.9, 3, labels="stamp sum"),
             )
 
