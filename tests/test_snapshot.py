@@ -1,9 +1,9 @@
-"""The pictures of one moment of a run, and of one queue."""
+"""The pictures of one moment of a run, of the queues over time, and of coins."""
 
 import pytest
 from legibility import assert_legible, size_on_a_slide
 
-from kring import KTree, TooBig, queue_rows, simulate, snapshot
+from kring import KTree, TooBig, allowance_rows, countdown, queue_rows, simulate, snapshot
 
 DIAMOND = 'fill="#cf1f1f" stroke="#ffffff"'
 
@@ -55,6 +55,37 @@ def test_queue_rows_follow_one_root():
     )
     assert picture.svg.count(DIAMOND) == 2 and picture.svg.count('stroke="#111111"') == 2
     assert_legible(picture)
+
+
+def test_a_countdown_follows_the_nearest_token():
+    """Tree 3 has every token, and site 6's goes to site 4, two hops away."""
+    sim = play(12, 3, [(0, 6), (0.3, 9), (0.8, 12), (1.6, 4)])
+    picture = countdown(sim, 4, [2.1, 2.35, 2.45])
+    assert picture.alt == (
+        "Site 4 waits. Time 2.1: tokens [0, 0, 3], queues [[4, 3], [1], [2]], place 1, hops 2. "
+        "Time 2.35: tokens [0, 1, 2], queues [[4, 3], [1], []], place 1, hops 1. "
+        "Time 2.45: tokens [1, 0, 2], queues [[4, 3], [], []], place 1, hops 0."
+    )
+    assert picture.svg.count(DIAMOND) == 9 and picture.svg.count('stroke="#111111"') == 3 + 2 + 1
+    assert_legible(picture)
+    with pytest.raises(ValueError, match="not in its root's queue"):
+        countdown(sim, 4, [3])
+
+
+def test_a_coin_earns_an_allowance_in_each_tree_that_it_enters():
+    picture = allowance_rows(("from 1 to 2", 1, 2), ("a lap", 2, 3))
+    assert picture.alt.endswith(
+        "from 1 to 2: coins [0, 2, 1], allowances [0, 1, 1]; "
+        "a lap: coins [0, 2, 1], allowances [1, 2, 2]."
+    )
+    assert_legible(picture)
+    with pytest.raises(ValueError, match="tree 1 has no coin"):
+        allowance_rows(("one", 1, 1), ("two", 1, 1))
+
+
+def test_a_snapshot_gives_coins_to_sites():
+    picture = snapshot(play(7, 3, [(0, 4)]), 1, coins=[4, 5])
+    assert picture.svg.count("#f5c518") == 2 and "site 5 has a coin" in picture.alt
 
 
 def test_queue_rows_show_a_roots_own_turn():

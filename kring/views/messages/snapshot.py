@@ -1,8 +1,9 @@
-"""The roots' variables: all of them at one moment of a run, or one queue as time goes by."""
+"""The roots' variables: all of them at one moment of a run, or the queues as time goes by."""
 
+import itertools
 import math
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from kring.algorithms.ktree import KTreeProtocol, Root
 from kring.messages.events import LEAVE, WANT
@@ -10,6 +11,7 @@ from kring.messages.protocol import INSIDE, RESTING, WAITING
 from kring.messages.simulation import Simulation
 from kring.support.inputs import real, whole
 from kring.views import svg
+from kring.views.messages.coins import coin
 from kring.views.messages.drawing import TreeDrawing, sample
 from kring.views.messages.kinds import TOKEN, Mark, marks
 from kring.views.messages.story import moment
@@ -19,24 +21,28 @@ from kring.views.picture import Picture
 
 MEMBERS, ROOTS, VARIABLES, RETURN = 66, 216, 256, 334  # the heights of the picture's rows
 MAX_ROOTS, MAX_MEMBERS = 4, 12
-GOT, SENT, FRONT, ROW = 44, 270, 560, 40  # where the columns of `queue_rows` begin, and its pitch
-MAX_ROWS, MAX_QUEUED = 40, 8
+GOT, SENT, FRONT, ROW = 104, 320, 590, 40  # where the columns of `queue_rows` begin, and its pitch
+MAX_ROWS, MAX_QUEUED = 40, 7
 KEY = [sample(WAITING), sample(INSIDE), TOKEN_KEY]
 
 
 def snapshot(
-    sim: Simulation, time: float, title: str = "", notes: Mapping[int, str] | None = None
+    sim: Simulation,
+    time: float,
+    title: str = "",
+    notes: Mapping[int, str] | None = None,
+    coins: Collection[int] = (),
 ) -> Picture:
     """How things stand at `time` in a run of `ktree`, or of a protocol that has the same state.
 
-    `notes` has a few words to write beside some of the roots.
+    `notes` has a few words to write beside some of the roots. `coins` lists sites to give a coin.
     """
-    time, tree, protocol = real(time, "time", sim.until), sim.tree, sim.protocol
+    time, tree = real(time, "time", sim.until), sim.tree
     _check_roots(sim, "snapshot")
     refuse_beyond(MAX_ROOTS, tree.k, "roots", "take a smaller K")
     refuse_beyond(MAX_MEMBERS, tree.n - tree.k, "members", "take a smaller N")
     past = [event for event in sim.events if event.time <= time]
-    states = {root: protocol.start(root) for root in tree.roots} | {e.site: e.after for e in past}
+    states = _states(sim, time)
     looks = {event.site: event.status for event in past}
     ended = {id(event.message) for event in past}
     under_way = defaultdict(list)
@@ -54,6 +60,9 @@ def snapshot(
             words.append(f"site {site} is {look}")
         if look == INSIDE:
             parts.append(svg.diamond((x + 23, y - 21), 10))
+        if site in coins:
+            parts.append(coin((x - 23, y - 21)))
+            words.append(f"site {site} has a coin")
     for root in tree.roots:
         free, queue, asked = states[root]
         parts.append(_variables(drawing, root, states[root]))
@@ -80,37 +89,80 @@ def queue_rows(
     """
     _check_roots(sim, "queue_rows")
     root, (start, end) = whole(root, "root", 1, sim.tree.k), window(sim, start, end)
-    events = [event for event in sim.events if event.site == root and event.time <= end]
-    states = [sim.protocol.start(root), *(e.after for e in events if e.time <= start)]
-    rows = [("", "", states[-1].queue, False)]
-    for event in events[len(states) - 1 :]:
+    rows = [(start, "", "", _states(sim, start)[root].queue, False)]
+    for event in sim.events:
+        if event.site != root or not start < event.time <= end:
+            continue
         got = f"its own {'request' if event.kind == WANT else 'token back'}"
+        token = event.kind == LEAVE
         if event.message:
             got = f"{event.message.kind} from {event.message.source}"
-        token = (
-            event.message.kind in KTreeProtocol.carriers if event.message else event.kind == LEAVE
-        )
+            token = event.message.kind in KTreeProtocol.carriers
         sent = ", ".join(f"{message.kind} to {message.target}" for message in event.sent)
-        rows.append((got, sent or "nothing", event.after.queue, token))
+        rows.append((event.time, got, sent or "nothing", event.after.queue, token))
     refuse_beyond(MAX_ROWS, len(rows), "rows")
-    refuse_beyond(MAX_QUEUED, max(len(queue) for _, _, queue, _ in rows), "places in a queue")
+    refuse_beyond(MAX_QUEUED, max(len(queue) for *_, queue, _ in rows), "places in a queue")
 
-    heads = {GOT: f"root {root} gets", SENT: "it sends", FRONT - 16: "its queue, front first"}
-    parts = [svg.text((x, 16), head, 17, anchor="start", bold=True) for x, head in heads.items()]
-    words = []
-    for i, (got, sent, queue, token) in enumerate(rows):
+    heads = {8: "time", GOT: f"root {root} gets", SENT: "it sends", FRONT: "its queue, front first"}
+    parts, words = [_texts(16, heads, bold=True)], []
+    for i, (time, got, sent, queue, token) in enumerate(rows):
         y = 54 + ROW * i
-        parts.append(svg.lines([[(8, y - ROW / 2), (svg.WIDTH - 8, y - ROW / 2)]], svg.PALE, 1))
-        parts.append(svg.text((GOT, y), got or "(at first)", 17, anchor="start"))
-        if sent:
-            parts.append(svg.text((SENT, y), sent, 17, anchor="start"))
+        parts += [_rule(y - ROW / 2), _texts(y, {8: moment(time), GOT: got, SENT: sent})]
+        parts.append(_queue((FRONT, y), 16, queue, sim.tree.k, [follow]))
         if token:
             parts.append(svg.diamond((GOT - 20, y), 10))
-        for place, who in enumerate(queue):
-            parts.append(_queued((FRONT + 40 * place, y), 16, who, sim.tree.k, who == follow))
         words.append(f"gets {got}, sends {sent}: {list(queue)}" if got else str(list(queue)))
     alt = f"The queue of root {root}: {'; '.join(words)}."
     return Picture(svg.WIDTH, 38 + ROW * len(rows), "".join(parts), alt)
+
+
+def countdown(sim: Simulation, site: int, times: Sequence[float]) -> Picture:
+    """Each tree's tokens and queue at `times`, while `site` waits in its root's queue.
+
+    Beside them are its place, and the hops to the nearest tree that has a token. A tree has a
+    token from when it is sent there. The site is marked, and so is each root that asks for it.
+    """
+    _check_roots(sim, "countdown")
+    tree, home = sim.tree, sim.tree.root_of(site)
+    refuse_beyond(3, tree.k, "roots", "take a smaller K")
+    refuse_beyond(MAX_ROWS, len(times), "rows", "give fewer times")
+    x = {root: 76 + 210 * (root - 1) for root in tree.roots}
+    heads = {8: "time", 724: "place", 810: "hops"} | {x[root]: f"tree {root}" for root in x}
+    parts, words = [_texts(16, heads, bold=True)], []
+    for i, time in enumerate(times):
+        y, queues = 52 + 66 * i, {root: list(s.queue) for root, s in _states(sim, time).items()}
+        if site not in queues[home]:
+            raise ValueError(f"site {site} is not in its root's queue at time {time:g}")
+        refuse_beyond(5, max(map(len, queues.values())), "places in a queue", "take other times")
+        moved = [m for m in sim.messages if m.kind == "TOKEN" and m.sent <= time]
+        has = {r: 1 + sum((m.target == r) - (m.source == r) for m in moved) for r in tree.roots}
+        chain = [site, home]  # each waits in the queue of the next
+        while not has[chain[-1]]:
+            chain.append(tree.right(chain[-1]))
+        place, hops = queues[home].index(site) + 1, len(chain) - 2
+        parts += [_rule(y - 18), _texts(y + 14, {8: moment(time)})]
+        parts += [svg.text((at, y + 14), n, 22, bold=True) for at, n in ((746, place), (830, hops))]
+        for root, queue in queues.items():
+            parts += [svg.diamond((x[root] + 14 + 24 * j, y - 2), 11) for j in range(has[root])]
+            marked = [who for who, there in itertools.pairwise(chain) if there == root]
+            parts.append(_queue((x[root], y + 28), 14, queue, tree.k, marked))
+        told = f"tokens {list(has.values())}, queues {list(queues.values())}"
+        words.append(f"Time {moment(time)}: {told}, place {place}, hops {hops}.")
+    alt = f"Site {site} waits. {' '.join(words)}"
+    return Picture(svg.WIDTH, 38 + 66 * len(times), "".join(parts), alt)
+
+
+def _states(sim: Simulation, time: float) -> dict[int, Root]:
+    roots = {root: sim.protocol.start(root) for root in sim.tree.roots}
+    return roots | {e.site: e.after for e in sim.events if e.site in roots and e.time <= time}
+
+
+def _rule(y: float) -> str:
+    return svg.lines([[(8, y), (svg.WIDTH - 8, y)]], svg.PALE, 1)
+
+
+def _texts(y: float, row: Mapping[int, str], bold: bool = False) -> str:
+    return "".join(svg.text((x, y), w, 17, anchor="start", bold=bold) for x, w in row.items() if w)
 
 
 def _check_roots(sim: Simulation, picture: str) -> None:
@@ -141,17 +193,25 @@ def _variables(drawing: TreeDrawing, root: int, state: Root) -> str:
         for i, line in enumerate(lines)
     ]
     parts += [svg.diamond((x + 18 + 18 * i, VARIABLES), 9) for i in range(state.free)]
-    for i, who in enumerate(state.queue):
-        parts.append(_queued((x + 20 + 28 * i, VARIABLES + 24), 12, who, drawing.tree.k))
+    if state.queue:
+        parts.append(_queue((x + 8, VARIABLES + 24), 12, state.queue, drawing.tree.k))
     return "".join(parts)
 
 
-def _queued(at: svg.Point, r: float, who: int, k: int, followed: bool = False) -> str:
-    """In a queue, as elsewhere, roots are square."""
-    shape = svg.square if who <= k else svg.circle
-    fill, ink = (svg.INK, svg.WHITE) if followed else (svg.CREAM, svg.INK)
-    outline = shape(at, r, fill, fill if followed else svg.AMBER, 1)
-    return outline + svg.text(at, who, r + 2, ink, bold=followed)
+def _queue(
+    start: svg.Point, r: float, queue: Iterable[int], k: int, marked: Collection[object] = ()
+) -> str:
+    """From the front rightwards. In a queue, as elsewhere, roots are square."""
+    (left, y), parts = start, []
+    for place, who in enumerate(queue):
+        x = left + r + 7 / 3 * r * place
+        fill, line, ink = svg.CREAM, svg.AMBER, svg.INK
+        if who in marked:
+            fill, line, ink = svg.INK, svg.INK, svg.WHITE
+        corner = 1 if who <= k else r
+        parts.append(svg.rect((x - r, y - r, 2 * r, 2 * r), fill, line, 1, corner=corner))
+        parts.append(svg.text((x, y), who, r + 2, ink, bold=who in marked))
+    return "".join(parts) or svg.text(start, "empty", 15, svg.GREY, "start")
 
 
 def _links(drawing: TreeDrawing) -> str:

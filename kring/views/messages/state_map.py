@@ -100,7 +100,7 @@ def _box(rules: Protocol, path: list[Action], letter: str) -> tuple[str, str]:
             parts.append(svg.diamond((x + 17, y - 21), 10))
         words.append(f"site {site} is {look}" + (" and has the token" if token else ""))
         if isinstance(rules, TokenProtocol) and state and (queue := rules.free_and_queue(state)[1]):
-            parts.append(svg.text((20, -33), f"queue {list(queue)}", 14))
+            parts.append(svg.text((106, -33), f"1's queue {list(queue)}", 14, anchor="end"))
             words.append(f"its queue is {list(queue)}")
     under_way, mark = [m for m in sim.messages if m.received is None], marks(sim)
     for i, message in enumerate(under_way):
