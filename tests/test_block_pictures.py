@@ -1,5 +1,7 @@
 """Rows of blocks, rounds, and maps of steps. The expected values were worked out on paper."""
 
+import re
+
 import pytest
 from legibility import assert_legible, labels
 
@@ -42,16 +44,25 @@ def test_a_round_ends_when_its_list_is_empty():
         "00211 (step 4: process 1; round: 1 ends; its list: process 1 crossed off; "
         "process 3 crossed off; new list: processes 2 and 3), "
         "00011 (step 5: process 2; round: 2 ends; "
-        "its list: process 2 crossed off; process 3 crossed off; legitimate)."
+        "its list: process 2 crossed off; process 3 (lost it) crossed off; the ring: legitimate)."
     )
 
 
 def test_a_wait_chart_puts_each_step_at_its_time_in_its_movers_row():
-    assert_legible(picture := kring.wait_chart(run(RING, "02220", daemon=[3, 1]), [0.2, 0.8]))
+    picture = kring.wait_chart(run(RING, "02220", daemon=[3, 1]), [0.2, 0.8], rounds=True)
+    assert_legible(picture)
     x, y = ({box[0]: (box[i] + box[i + 2]) / 2 for box in labels(picture)} for i in (1, 2))
-    for step, time, mover in [("1", "0.2", "process 3"), ("2", "0.8", "process 1")]:
-        assert x[step] == pytest.approx(x[time], abs=1) and y[step] == pytest.approx(y[mover])
+    dots = re.findall(r'cx="([\d.]+)" cy="([\d.]+)" r="11', picture.svg)
+    expected = [x["0.2"], y["process 3"], x["0.8"], y["process 1"]]
+    assert [float(value) for dot in dots for value in dot] == pytest.approx(expected, abs=1)
     assert x["round 1 ends"] == pytest.approx(x["0.8"], abs=1)
+
+
+def test_each_wedge_points_at_the_state_that_is_behind():
+    picture = block_rows(run(RING, "02201", steps=0), wrap=True, notes=["a note"])
+    assert_legible(picture)
+    wedges = re.findall(r'<polygon points="([\d.]+),\S+ \S+ ([\d.]+),', picture.svg)
+    assert [float(tip) > float(base) for base, tip in wedges] == [True, False, False]
 
 
 @pytest.mark.parametrize("daemon", ["central", "distributed", "synchronous"])
@@ -95,6 +106,7 @@ def test_a_part_of_a_map_shows_no_deadlock():
     [
         lambda: block_rows(run(RING, steps=41)),
         lambda: round_rows(run(RING, steps=1, faults=[Corrupt(0, 2, 2)])),
+        lambda: block_rows(run(RING, steps=1), notes=["one"]),
         lambda: kring.wait_chart(run(RING, steps=2), [1]),
         lambda: kring.wait_chart(run(RING, steps=2), [1, 1]),
         lambda: step_maps({"Map": "A>B>C"}, "B"),

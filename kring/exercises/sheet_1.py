@@ -245,7 +245,8 @@ def _must_end_rounds(trace: Trace, answer: Any) -> None:
         began = max((end for end in ends if end < step), default=0)
         raise Wrong(
             f"Look at the round that waits for {_who(trace.algorithm, trace.configs[began])}. "
-            "Cross each off when it moves or loses its privilege. When is the list first empty?",
+            "Cross each off when it moves or loses its privilege. The round ends only if "
+            "everyone is crossed off. Does that happen, and when?",
             block_rows(trace, count_blocks=False),
         )
 

@@ -1,7 +1,7 @@
 """A short run of a ring as rows, in which neighbours with equal states share a coloured block."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from kring.memory.goal import Config
@@ -11,7 +11,6 @@ from kring.support.inputs import TooBig
 from kring.support.words import listed
 from kring.views import svg
 from kring.views.memory.drawing import check_drawable, label
-from kring.views.memory.on_a_circle import headings
 from kring.views.picture import Picture
 
 MAX_STEPS = 40
@@ -58,25 +57,24 @@ def _row(ring: Ring, moment: Moment, privileges: bool) -> str:
         if red or p in struck:
             fill = svg.CREAM if p in struck else svg.PINK
             parts.append(svg.circle(at, R, fill, svg.RED if red else svg.AMBER, 3, p in struck))
-        if red:
-            parts.append(_triangles(ring, moment.config, p))
         words = label(ring, p, state)
         parts.append(svg.text(at, words, 22 if len(words) == 1 else 16, svg.BLUE, bold=True))
+    if privileges and set(ring.sizes) == {3}:
+        parts += _wedges(ring, moment.config)
     for move in moment.moves:
         x = move.process * ACROSS
         parts.append(svg.arrow((x, 21 - DOWN), (x, -21), svg.INK, 2.5))
     return "".join(parts)
 
 
-def _triangles(ring: Ring, config: Config, p: int) -> str:
-    """One on each side towards which the privilege of process `p` is heading."""
-    rules = [option.rule for option in ring.menu(config, p).options]
-    ways = {headings(ring).get((ring.roles[p].name, rule), 0) for rule in rules} - {0}
-    corners = ((R + 3, -6), (R + 3, 6), (R + 16, 0))
-    return "".join(
-        svg.polygon([(p * ACROSS + way * x, y) for x, y in corners], svg.RED)
-        for way in sorted(ways)
-    )
+def _wedges(ring: Ring, config: Config) -> Iterator[str]:
+    """With three states, each border points at the one that is behind."""
+    numbers = [domain.number[state] for domain, state in zip(ring.domains, config)]
+    for p, (left, right) in enumerate(itertools.pairwise(numbers)):
+        if left != right:
+            x, way = (p + 0.5) * ACROSS, 1 if (right + 1) % 3 == left else -1
+            corners = [(x - 7 * way, -12), (x - 7 * way, 12), (x + 14 * way, 0)]
+            yield svg.polygon(corners, svg.GREEN)
 
 
 def _what_happened(moment: Moment) -> str:
@@ -94,7 +92,9 @@ def _cell(at: svg.Point, cell: Cell) -> str:
     return svg.text(at, words, 18, ink, "start") + svg.lines(strokes, svg.PURPLE)
 
 
-def _picture(trace: Any, columns: list[Column], privileges: bool, cuts: dict[int, str]) -> Picture:
+def _picture(
+    trace: Any, columns: list[Column], privileges: bool, cuts: dict[int, str], wrap: bool = False
+) -> Picture:
     """The rows, with `columns` beside them. Under each row in `cuts` is a dashed line, with
     any words on it."""
     ring, moments = trace.algorithm, trace.moments
@@ -103,6 +103,14 @@ def _picture(trace: Any, columns: list[Column], privileges: bool, cuts: dict[int
         parts.append(svg.text((p * ACROSS, -60), ring.roles[p].name, 17, svg.GREY))
     parts += [svg.moved(0, i * DOWN, _row(ring, now, privileges)) for i, now in enumerate(moments)]
     x, notes = (ring.n - 0.5) * ACROSS + 14, [list[str]() for _ in moments]
+    if wrap:
+        at, x = ring.n * ACROSS, x + ACROSS + 8
+        parts += [
+            svg.text((at, y), word, 17, svg.GREY) for y, word in [(-60, "bottom"), (-38, "again")]
+        ]
+        for i, now in enumerate(moments):
+            parts.append(svg.rect((at - 22, i * DOWN - 20, 44, 40), "none", svg.GREY, 1, True, 6))
+            parts.append(svg.text((at, i * DOWN), label(ring, 0, now.config[0]), 22, svg.GREY))
     if trace.steps:
         parts.append(svg.text((x, -38), "who just moved", 18, svg.GREY, "start"))
     for heading, cells in [("", [Cell(_what_happened(now)) for now in moments]), *columns]:
@@ -135,9 +143,16 @@ def _short_run(trace: Any) -> Trace:
     return trace
 
 
-def block_rows(trace: Any, count_blocks: bool = True, privileges: bool = True) -> Picture:
+def block_rows(
+    trace: Any,
+    count_blocks: bool = True,
+    privileges: bool = True,
+    wrap: bool = False,
+    notes: Iterable[object] = (),
+) -> Picture:
     """A run with time going down. Beside each row are its numbers of blocks and of privileges.
-    `privileges=False` hides the privileges, and their number."""
+    `privileges=False` hides the privileges, and all that would give them away. `wrap` repeats
+    the bottom beside the top, whose neighbour it is. `notes` has words for each row."""
     trace, columns = _short_run(trace), list[Column]()
     if count_blocks:
         counts = [len(list(_blocks(now.config))) for now in trace.moments]
@@ -148,7 +163,11 @@ def block_rows(trace: Any, count_blocks: bool = True, privileges: bool = True) -
             for now in trace.moments
         ]
         columns.append(("privileges", cells))
-    return _picture(trace, columns, privileges, {})
+    if remarks := [Cell(str(note)) for note in notes]:
+        if len(remarks) != len(trace.moments):
+            raise ValueError(f"there are {len(trace.moments)} rows, but notes has {len(remarks)}")
+        columns.append(("", remarks))
+    return _picture(trace, columns, privileges, {}, wrap)
 
 
 def round_rows(trace: Any) -> Picture:
@@ -157,17 +176,22 @@ def round_rows(trace: Any) -> Picture:
     trace = _short_run(trace)
     if trace.faults:
         raise ValueError("round_rows needs a run with no faults: use kring.block_rows")
-    listed_now, cuts = trace.moments[0].privileged, dict[int, str]()
+    listed_now, moved, cuts = trace.moments[0].privileged, set[int](), dict[int, str]()
     rounds, lists = [Cell("1")], [[Cell(f"process {p}") for p in listed_now]]
+    lost = set[int]()
     for now, waiting in zip(trace.moments[1:], waiting_lists(trace)):
+        moved |= {move.process for move in now.moves}
+        lost |= set(listed_now) - waiting - moved
         rounds.append(Cell(f"{len(cuts) + 1}{'' if waiting else ' ends'}"))
-        lists.append([Cell(f"process {p}", p not in waiting) for p in listed_now])
+        names = [f"process {p}{' (lost it)' if p in lost else ''}" for p in listed_now]
+        lists.append([Cell(name, p not in waiting) for p, name in zip(listed_now, names)])
         if not waiting:
-            listed_now = now.privileged
+            listed_now, moved, lost = now.privileged, set(), set()
             who = listed(listed_now, "process", "processes", most=3)
             cuts[now.step] = f"new list: {who}" if now.step < trace.steps else ""
     columns = [("round", rounds)]
-    for i, cells in enumerate(itertools.zip_longest(*lists, fillvalue=Cell())):
-        columns.append(("" if i else "its list", list(cells)))
-    columns.append(("", [Cell("legitimate" if now.legitimate else "") for now in trace.moments]))
+    for i, entries in enumerate(itertools.zip_longest(*lists, fillvalue=Cell())):
+        columns.append(("" if i else "its list", list(entries)))
+    cells = [Cell("legitimate" if now.legitimate else "") for now in trace.moments]
+    columns.append(("the ring", cells))
     return _picture(trace, columns, True, cuts)

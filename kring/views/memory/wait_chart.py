@@ -16,10 +16,12 @@ MAX_STEPS, MAX_PROCESSES = 20, 12
 LEFT, WIDTH, DOWN = 110, 760, 42
 
 
-def wait_chart(trace: Any, seconds: Iterable[float], until: float = 0) -> Picture:
-    """A row for each process, with a bar while it is privileged, and the number of the step
-    where it moves. A dashed line ends each round. `seconds` gives the time of each step, and the
-    clock runs on to `until`, if that is later."""
+def wait_chart(
+    trace: Any, seconds: Iterable[float], until: float = 0, rounds: bool = False
+) -> Picture:
+    """A row for each process, with a bar while it is privileged and a dot where it moves.
+    `seconds` gives the time of each step, and the clock runs on to `until`, if that is later.
+    `rounds` draws a line where each round ends."""
     trace, times = as_trace(trace), [0, *(real(time, "each time") for time in seconds)]
     algorithm = trace.algorithm
     if trace.steps > MAX_STEPS or algorithm.n > MAX_PROCESSES:
@@ -30,8 +32,14 @@ def wait_chart(trace: Any, seconds: Iterable[float], until: float = 0) -> Pictur
         raise ValueError(f"give {trace.steps} times above 0, each later than the one before")
     last = max(times[-1], real(until, "until"))
     axis = svg.TimeAxis((LEFT, 62, WIDTH, DOWN * algorithm.n), 0, last * 1.08)
-    row = {p: axis.top + (i + 0.5) * DOWN for i, p in enumerate(algorithm.processes)}
+    row = {p: axis.top + (i + 0.5) * DOWN for i, p in enumerate(algorithm.processes[::-1])}
     floor, parts, marks, told = axis.top + axis.height, [], [], []
+    if trace.legitimate_at is not None:
+        x, right = axis.x(times[trace.legitimate_at]), LEFT + WIDTH
+        parts.append(svg.rect((x, axis.top, right - x, axis.height), "#d3ecd9"))
+        if right - x > 110:
+            marks.append(svg.text((x + 20, floor - DOWN / 2), "legitimate", 17, svg.GREEN, "start"))
+        told.append(f"legitimate from {times[trace.legitimate_at]:g}")
     for time in svg.ticks(0, axis.end, 8):
         parts.append(svg.lines([[(axis.x(time), axis.top), (axis.x(time), floor)]], svg.PALE, 1))
         parts.append(svg.text((axis.x(time), floor + 16), f"{time:g}", 17, svg.GREY))
@@ -41,14 +49,12 @@ def wait_chart(trace: Any, seconds: Iterable[float], until: float = 0) -> Pictur
         start, end = axis.x(times[before.step]), axis.x(times[now.step])
         bars = ([(start, row[p]), (end + 0.5, row[p])] for p in before.privileged)
         parts.append(svg.lines(bars, svg.RED, 10))
-        for move in now.moves:
-            at = end, row[move.process]
-            marks += [svg.circle(at, 15, svg.INK), svg.text(at, now.step, 18, svg.WHITE, bold=True)]
+        marks += [svg.circle((end, row[move.process]), 11, svg.INK) for move in now.moves]
         movers = listed((written(move.process) for move in now.moves), "process", "processes")
         told.append(f"step {now.step} by {movers} at {times[now.step]:g}")
     ends = [times[step] for step, waiting in enumerate(waiting_lists(trace), 1) if not waiting]
     free = 0.0  # where there is room for the next label
-    for number, time in enumerate(ends, start=1):
+    for number, time in enumerate(ends if rounds else [], start=1):
         x = axis.x(time)
         parts.append(svg.lines([[(x, axis.top - 6), (x, floor)]], svg.PURPLE, 2, True))
         told.append(f"round {number} ends at {time:g}")
@@ -59,7 +65,7 @@ def wait_chart(trace: Any, seconds: Iterable[float], until: float = 0) -> Pictur
         svg.lines([[(LEFT, 16), (LEFT + 36, 16)]], svg.RED, 10),
         svg.text((LEFT + 44, 16), "privileged", 17, svg.GREY, "start"),
         svg.circle((LEFT + 180, 16), 10, svg.INK),
-        svg.text((LEFT + 198, 16), "moves, with the number of the step", 17, svg.GREY, "start"),
+        svg.text((LEFT + 198, 16), "moves", 17, svg.GREY, "start"),
     ]
     alt = f"A run against a clock, in seconds: {', '.join(told)}."
     return Picture(LEFT + WIDTH + 20, floor + 32, "".join(parts + marks + key), alt)
