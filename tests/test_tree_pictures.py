@@ -207,6 +207,16 @@ def test_a_roomy_chart_tells_the_same_story_in_more_space():
     assert roomy.width > usual.width and roomy.height > usual.height
 
 
+def test_a_first_state_stands_level_with_the_message_that_was_sent_before_it():
+    sim = kring.simulate(kring.KTree(4, 2), requests=[(0, 1), (0.1, 3)], delay=0.1)
+    chart = kring.sequence_chart(sim, 0.35, 0.45, states=True)  # root 2's TOKEN is under way
+    tops = {words: top for words, _, top, _, _ in labels(chart)[::-1]}
+    first_of_root_2 = max(
+        top for words, left, top, _, _ in labels(chart) if words == "0 [ ]" and left > 350
+    )
+    assert tops["0 [3]"] < first_of_root_2 < tops["TOKEN"]
+
+
 def test_a_note_stands_beside_its_event():
     sim = kring.simulate(kring.KTree(2, 1), requests=[(0.1, 2)], delay=0.1)
     chart = kring.sequence_chart(sim, notes={0.3: "at last"})  # 0.1 + 0.1 + 0.1 is not quite 0.3

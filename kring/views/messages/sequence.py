@@ -135,7 +135,10 @@ class SequenceChart:
         x, half = self.x[site], self.half[site]
         if site in self.excerpt.lanes:
             parts = [svg.rect((x - half, TOP, 2 * half, self.floor - TOP), LANE, svg.PALE, 1)]
-            parts.append(svg.text((x + 4, TOP + 30), self.excerpt.lanes[site], 14, svg.BLUE))
+            # The first state is the one after the site sent the messages that are under way.
+            early = {id(m) for m in self.excerpt.inherited if m.source == site}
+            y = max((y for y, same in self.batches if id(same[0]) in early), default=TOP + 30)
+            parts.append(svg.text((x + 4, y), self.excerpt.lanes[site], 14, svg.BLUE))
         else:
             parts = [svg.lines([[(x, TOP), (x, self.floor)]], svg.PALE)]
         turns = [(float(TOP), self.excerpt.statuses.get(site))]
