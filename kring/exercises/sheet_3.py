@@ -403,7 +403,8 @@ def cancel_and_owe(answer: Any) -> None:
         if given != (max(0, root.free), max(0, -root.free)):
             raise Wrong(
                 f"With K = 4, a sum of {total}, {free} free and {lent} lent, you give {given}. The "
-                f"root may keep {counted(root.note, 'token')}, and cancels free ones first."
+                f"root holds {free + lent} and may keep {counted(root.note, 'token')}. It cancels "
+                "the rest, if there are any, and free ones first."
             )
 
 
@@ -442,3 +443,20 @@ def messages_and_work(answer: Any) -> None:
         raise Wrong("The hops are right. A message on the ring has a root at each of its ends.")
     if most != (3 * k + 1) * turns:
         raise Wrong("The first two are right. The theorem limits the average for each turn.")
+
+
+@exercise("3.33")
+def swallowing_laps(answer: Any) -> None:
+    given = numbers(answer)
+    if len(given) != 4:
+        raise Wrong("Give four numbers: the total and the tokens after each of the two laps.")
+    protocol, root = kring.Stabilizing(KTree(3, 3)), Site()
+    for lap, (total_said, tokens_said) in enumerate([given[:2], given[2:]], start=1):
+        root, _ = protocol.on_timer(1, root._replace(free=0))
+        for _ in range(3):
+            root, _ = protocol.on_token(1, root, 2)
+        if total_said != 2 + root.arrived:
+            raise Wrong(f"Lap {lap}'s total is not {total_said}. Do its TOKENs count as arrivals?")
+        root, _ = protocol.on_census(1, root, 2, root.stamp, 2)
+        if tokens_said != 2 + root.free:
+            raise Wrong(f"Lap {lap} does not end with {tokens_said}. What is swallowed, or made?")
