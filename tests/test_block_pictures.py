@@ -40,9 +40,10 @@ def test_a_round_ends_when_its_list_is_empty():
     assert list(waiting_lists(trace)) == [{1}, {1}, {1}, set(), set()]
     assert_legible(picture := round_rows(trace))
     assert picture.alt.endswith(
-        "02211 (step 3: process 3; round: 1; its list: process 1; process 3 crossed off), "
+        "02211 (step 3: process 3; round: 1; its list: process 1; process 3 crossed off; "
+        "the ring: not yet), "
         "00211 (step 4: process 1; round: 1 ends; its list: process 1 crossed off; "
-        "process 3 crossed off; new list: processes 2 and 3), "
+        "process 3 crossed off; the ring: not yet; new list: processes 2 and 3), "
         "00011 (step 5: process 2; round: 2 ends; "
         "its list: process 2 crossed off; process 3 (lost it) crossed off; the ring: legitimate)."
     )

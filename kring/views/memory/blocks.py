@@ -88,7 +88,8 @@ def _what_happened(moment: Moment) -> str:
 def _cell(at: svg.Point, cell: Cell) -> str:
     (x, y), (words, crossed_off) = at, cell
     ink = svg.GREY if crossed_off else svg.GREEN if "legitimate" in words else svg.INK
-    strokes = [[(x - 2, y), (x + svg.text_width(words, 18) - 3, y)]] if crossed_off else []
+    name = words.partition(" (")[0]  # a remark in brackets stays readable
+    strokes = [[(x - 2, y), (x + svg.text_width(name, 18) - 3, y)]] if crossed_off else []
     return svg.text(at, words, 18, ink, "start") + svg.lines(strokes, svg.PURPLE)
 
 
@@ -192,6 +193,6 @@ def round_rows(trace: Any) -> Picture:
     columns = [("round", rounds)]
     for i, entries in enumerate(itertools.zip_longest(*lists, fillvalue=Cell())):
         columns.append(("" if i else "its list", list(entries)))
-    cells = [Cell("legitimate" if now.legitimate else "") for now in trace.moments]
+    cells = [Cell("legitimate") if now.legitimate else Cell("not yet") for now in trace.moments]
     columns.append(("the ring", cells))
     return _picture(trace, columns, True, cuts)

@@ -37,8 +37,8 @@ def wait_chart(
     if trace.legitimate_at is not None:
         x, right = axis.x(times[trace.legitimate_at]), LEFT + WIDTH
         parts.append(svg.rect((x, axis.top, right - x, axis.height), "#d3ecd9"))
-        if right - x > 110:
-            marks.append(svg.text((x + 20, floor - DOWN / 2), "legitimate", 17, svg.GREEN, "start"))
+        if right - x > 130:
+            marks.append(svg.text((x + 40, floor - DOWN / 2), "legitimate", 17, svg.GREEN, "start"))
         told.append(f"legitimate from {times[trace.legitimate_at]:g}")
     for time in svg.ticks(0, axis.end, 8):
         parts.append(svg.lines([[(axis.x(time), axis.top), (axis.x(time), floor)]], svg.PALE, 1))
@@ -52,6 +52,9 @@ def wait_chart(
         marks += [svg.circle((end, row[move.process]), 11, svg.INK) for move in now.moves]
         movers = listed((written(move.process) for move in now.moves), "process", "processes")
         told.append(f"step {now.step} by {movers} at {times[now.step]:g}")
+    stop = axis.x(times[-1])  # a stub shows who is still privileged there
+    stubs = ([(stop, row[p]), (stop + 32, row[p])] for p in trace.moments[-1].privileged)
+    parts.append(svg.lines(stubs, svg.RED, 10, dashed=True))
     ends = [times[step] for step, waiting in enumerate(waiting_lists(trace), 1) if not waiting]
     free = 0.0  # where there is room for the next label
     for number, time in enumerate(ends if rounds else [], start=1):
