@@ -183,6 +183,8 @@ def test_a_forgotten_return_is_named():
         ("1.18", ["001220"], "No step leads to 001220"),
         ("1.19", (1, 0), "person 1 alone"),
         ("1.19", (1, 3), "Each is 0, 1 or 2"),
+        ("1.21", "0000111", "has 2 blocks"),
+        ("1.21", "0001122", "alone in it"),
         ("1.15", "122222", "privileged: processes 0 and 5 in 122222"),
         ("1.9", [0, 2, 1, 2, 4, 5], "Stop after move 5"),
         ("1.9", [5, 6, 5, 4, 5, 3, 4, 5, 5, 4, 3, 2], "Move 2 is wasted"),

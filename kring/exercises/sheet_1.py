@@ -364,3 +364,17 @@ def wide_corridor(answer: Any) -> None:
 @exercise("1.20")
 def first_rounds(answer: Any) -> None:
     _must_end_rounds(run(three_state(5), "01002", daemon=[0, 2, 3, 1, 2]), answer)
+
+
+@exercise("1.21")
+def chase_to_the_left(answer: Any) -> None:
+    ring = three_state(7)
+    config = _config(ring, answer)
+    rows = block_rows(run(ring, config, steps=0))
+    if (blocks := len(list(itertools.groupby(config)))) != 3:
+        raise Wrong(f"That row has {counted(blocks, 'block')}, and you need three.", rows)
+    left, own, right = config[3:6]
+    if own in (left, right):
+        raise Wrong("One move can wipe out process 4's block only if it is alone in it.", rows)
+    if (left + 1) % 3 != own or (own + 1) % 3 != right:
+        raise Wrong("Both borders must point left. Each points at the state that is behind.", rows)
