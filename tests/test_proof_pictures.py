@@ -182,6 +182,7 @@ def test_a_click_on_an_earlier_frame_replaces_the_rest_until_it_is_undone():
     for mover, frame in [(0, 0), (5, 1), (3, 0)]:
         lab.click(mover, frame)
     assert lab.film.captions[-1] == "Your 1 move: [3]."
+    assert not lab.undo.disabled
     lab.undo.click()
     assert lab.film.captions[-1] == "Your 2 moves: [0, 5]."
 

@@ -54,7 +54,7 @@ class ArrowLab(Lab):
             now = svg.moved(0, DOWN, rows.counted_row(i))
             film.frame([film.add(svg.moved(LEFT, HEADER, before + now)), fixed], self.caption(i))
         film.at = len(film) - 1
-        self.undo.disabled = len(self.runs) == 1
+        self.can_undo = len(self.runs) > 1
         self.present(film)
 
     def caption(self, moves: int) -> str:
