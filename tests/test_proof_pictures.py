@@ -190,3 +190,24 @@ def test_a_click_on_an_earlier_frame_replaces_the_rest_until_it_is_undone():
 def test_the_lab_needs_three_states():
     with pytest.raises(ValueError, match="three states"):
         kring.arrow_lab(kring.k_state(4, 4), "0123")
+
+
+def test_notes_go_beside_their_rows():
+    picture = kring.arrow_run(PERIOD, notes={0: "it begins", 6: "it ends"})
+    assert "y = 5, it begins;" in picture.alt and picture.alt.endswith("shift left), it ends.")
+    assert_legible(picture)
+    picture = kring.state_rows(FLUSH, highlight={1, 3}, notes=["one", "two", "three"])
+    assert "3 2 1 2 (two)" in picture.alt and picture.svg.count(HIGHLIGHT) == 6
+
+
+def test_notes_must_fit_the_rows():
+    with pytest.raises(ValueError, match="rows 0 to 6"):
+        kring.arrow_run(PERIOD, notes={7: "too late"})
+    with pytest.raises(ValueError, match="3 rows"):
+        kring.state_rows(FLUSH, notes=["one"])
+
+
+def test_a_tree_can_be_cut_off():
+    picture = kring.choice_tree(FIVE, "02211", moves=1)
+    assert picture.alt.endswith(": 02211, 00211, 02221 legitimate.")
+    assert words(picture).count("and so on") == 1

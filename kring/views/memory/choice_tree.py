@@ -19,9 +19,11 @@ def choice_tree(
     config: Any,
     value: Callable[[Config], Any] | None = None,
     chances: bool = False,
+    moves: int | None = None,
 ) -> Picture:
     """The tree of choices, from left to right. `value(config)` is written under each node.
-    `chances` writes 1/k under each of a node's k moves, as if one were picked at random."""
+    `chances` writes 1/k under each of a node's k moves, as if one were picked at random.
+    `moves` cuts every branch off after that many moves."""
     check_algorithm(ring)
     start = ring.config(config)
     half = len(ring.text(start)) * DIGIT / 2 + 8
@@ -36,20 +38,21 @@ def choice_tree(
         told.append(text + (f" (worth {worth})" if worth else "") + (" legitimate" if done else ""))
         if len(told) > MAX_NODES:
             raise TooBig(f"a tree of choices shows at most {MAX_NODES} nodes: use kring.fork")
-        moves = {} if done else {(move.process, move.state): move for move in ring.moves(config)}
-        children = [draw(ring.after(config, [move]), depth + 1) for move in moves.values()]
+        possible = [] if done or depth == moves else ring.moves(config)
+        choices = {(move.process, move.state): move for move in possible}
+        children = [draw(ring.after(config, [move]), depth + 1) for move in choices.values()]
         x, y = 10 + half + depth * (2 * half + LINK), 30.0 + len(leaves) * DOWN
         if children:
             y = (children[0][1] + children[-1][1]) / 2
         else:
             leaves.append((x, y))
-        for (process, _), (child_x, child_y) in zip(moves, children):
+        for (process, _), (child_x, child_y) in zip(choices, children):
             bend, middle = x + half + 12, (x + child_x) / 2 + 2
             parts.append(svg.lines([[(x + half, y), (bend, y), (bend, child_y)]], svg.GREY))
             parts.append(svg.arrow((bend, child_y), (child_x - half - 3, child_y), svg.GREY))
             parts.append(svg.text((middle, child_y - 14), f"process {written(process)}", 15))
             if chances:
-                parts.append(svg.text((middle, child_y + 14), f"1/{len(moves)}", 17, svg.AMBER))
+                parts.append(svg.text((middle, child_y + 14), f"1/{len(choices)}", 17, svg.AMBER))
         outline = (svg.GREEN, 3.0) if done else (svg.GREY, 1.5)
         parts.append(svg.rect((x - half, y - 17, 2 * half, 34), svg.WHITE, *outline, corner=8))
         parts.append(svg.moved(x, y, _states(ring, config)))
@@ -57,6 +60,8 @@ def choice_tree(
             parts.append(svg.text((x, y + 31), worth, 19, svg.PURPLE, bold=True))
         if done:
             parts.append(svg.text((x + half + 8, y), "legitimate", 15, svg.GREEN, "start"))
+        elif depth == moves:
+            parts.append(svg.text((x + half + 8, y), "and so on", 15, svg.GREY, "start"))
         return x, y
 
     draw(start, 0)

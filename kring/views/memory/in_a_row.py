@@ -1,7 +1,7 @@
 """A ring cut open and laid out as a row, plain or with the arrows of Dijkstra's proof."""
 
 import itertools
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from typing import Any, cast
 
 from kring.memory.goal import Config
@@ -75,14 +75,16 @@ def _short_run(trace: Any) -> Trace:
 
 def state_rows(
     trace: Any,
-    highlight: int | None = None,
+    highlight: int | Container[int] = (),
     wrap: bool = False,
     privileges: bool = True,
     links: Callable[[Config], str] | None = None,
+    notes: Sequence[str] = (),
 ) -> Picture:
-    """A run of any ring, with time going down. The state `highlight` is marked wherever it is
-    held. `wrap` repeats the top's state on the left of the bottom, whose neighbour it is.
-    `links(config)` gives arrows to draw, with ">", "<" or "=" for each link."""
+    """A run of any ring, with time going down. The state or states `highlight` are marked wherever
+    they are held. `wrap` repeats the top's state on the left of the bottom, whose neighbour it
+    is. `links(config)` gives arrows to draw, with ">", "<" or "=" for each link.
+    `notes` replaces the words beside the rows."""
     trace = _short_run(trace)
     ring, top = trace.algorithm, trace.algorithm.n - 1
     check_drawable(ring)
@@ -91,9 +93,12 @@ def state_rows(
     if wrap:
         parts.append(svg.text((-ACROSS, -36), "top again", 15, svg.GREY))
     movers = [[str(move.process) for move in step] for step in trace.history]
-    notes = ["start"]
+    usual = ["start"]
     for step, who in enumerate(movers, start=1):
-        notes.append(f"step {step}: {listed(who, 'process', 'processes')} moved")
+        usual.append(f"step {step}: {listed(who, 'process', 'processes')} moved")
+    if len(notes := notes or usual) != len(usual):
+        raise ValueError(f"there are {len(usual)} rows, but notes has {len(notes)}")
+    marked = highlight if isinstance(highlight, Container) else [highlight]
     told = []
     for i, (config, note) in enumerate(zip(trace.configs, notes)):
         y, states = i * DOWN, [label(ring, p, state) for p, state in enumerate(config)]
@@ -102,7 +107,7 @@ def state_rows(
             parts.append(svg.text((-ACROSS, y), states[top], 22, svg.GREY))
         signs = links(config) if links else "=" * top
         red = ring.privileged(config) if privileges else ()
-        yellow = [p for p, state in enumerate(config) if state == highlight]
+        yellow = [p for p, state in enumerate(config) if state in marked]
         row = _row(states, signs, red, (0, top), False, yellow)
         parts += [svg.moved(0, y, row), svg.text((top * ACROSS + 40, y), note, 18, anchor="start")]
         told.append(f"{' '.join(states)} ({note})")
@@ -229,25 +234,33 @@ def arrow_run(
     periods: bool = False,
     weights: bool = True,
     wrap: bool = False,
+    notes: Mapping[int, str] | None = None,
 ) -> Picture:
     """A run with time going down: y beside each row, and each move named between two rows.
     `weights=False` counts the arrows instead. `follow` boxes the arrow that the bottom sends out,
-    while it lasts. `periods` brackets each whole period. `wrap` is as in `arrow_rows`."""
+    while it lasts. `periods` brackets each whole period. `wrap` is as in `arrow_rows`.
+    `notes` has words for some of the rows, which are numbered from 0."""
     run = ArrowRun(_short_run(trace), follow, weights, wrap)
-    rows = range(len(run.configs))
+    rows, notes = range(len(run.configs)), notes or {}
+    if not set(notes) <= set(rows):
+        raise ValueError(f"notes are for rows 0 to {rows[-1]}, not {list(notes)}")
     starts = [i for i, mover in enumerate(run.movers) if periods and mover == 0]
     parts = [run.header(), *(svg.moved(0, i * DOWN, run.move(i)) for i in rows[:-1])]
     for i in rows:
-        ink = svg.PURPLE if i in starts else svg.INK
+        ink = svg.PURPLE if i in starts or i in notes else svg.INK
         parts.append(svg.moved(0, i * DOWN, run.counted_row(i, ink)))
-    right = run.names_at + 4 + max((svg.text_width(name, 18) for name in run.names), default=0)
+        if i in notes:
+            parts.append(svg.text((run.names_at, i * DOWN), notes[i], 18, ink, "start"))
+    widths = [svg.text_width(words, 18) for words in (*run.names, *notes.values())]
+    right = run.names_at + 4 + max(widths, default=0)
     for first, last in itertools.pairwise(starts):
         high, low = first * DOWN + 3, last * DOWN - 3
         bracket = [(right - 24, high), (right, high), (right, low), (right - 24, low)]
         parts.append(svg.lines([bracket], svg.PURPLE, 2.5))
         parts.append(svg.text((right + 8, (high + low) / 2), "period", 18, svg.PURPLE, "start"))
     width = LEFT + right + (68 if starts[1:] else 0)
-    alt = f"The ring in a row: {'; '.join(map(run.told, rows))}."
+    told = (run.told(i) + (f", {notes[i]}" if i in notes else "") for i in rows)
+    alt = f"The ring in a row: {'; '.join(told)}."
     body = svg.moved(LEFT, HEADER, "".join(parts))
     return Picture(width, HEADER + (len(rows) - 0.4) * DOWN, body, alt)
 
@@ -266,7 +279,7 @@ def arrow_moves(ring: Ring, *movers: str, weights: bool = True) -> Picture:
         key=lambda kind: (roles.index(kind.mover), order.get((kind.before, kind.after), 0)),
     )
     measure = "y" if weights else "the number of arrows"
-    heads = {"before": 300, "after": 600, "change in y" if weights else "change in arrows": 790}
+    heads = {"before": 300, "after": 600, "change in y" if weights else "change in number": 790}
     parts = [svg.text((x, 16), head, 18, svg.GREY) for head, x in heads.items()]
     told = []
     for i, kind in enumerate(kinds):
