@@ -352,7 +352,7 @@ def top_moves_twice(answer: Any) -> None:
     ring = three_state(6)
     if len(movers := processes(answer, ring.n)) > 8:
         raise Wrong(f"Your run has {len(movers)} moves, which is more than 8.")
-    trace = _played(ring, "010000", movers)
+    trace = _played(ring, "010200", movers)
     if movers.count(5) < 2:
         raise Wrong(
             f"The top makes {movers.count(5)} of its two moves. Compare its neighbours.",
