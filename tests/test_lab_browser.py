@@ -166,6 +166,9 @@ def test_sliders_are_long_show_their_own_value_and_reach_their_end(page, server)
     expect(process(page, 30)).to_be_attached()
     browser.slider(page, "faults").press("End")
     says(page, "A fault corrupts processes .* and 26 more")
+    for key, faults in (("Home", "3.0"), ("End", "31.0")):
+        browser.slider(page, "n").press(key)
+        expect(browser.slider(page, "faults")).to_have_attribute("aria-valuenow", faults)
 
 
 def test_a_slider_shows_its_films_while_the_kernel_is_busy_and_the_kernel_then_agrees(page, server):
@@ -194,11 +197,16 @@ def test_a_slider_shows_its_films_while_the_kernel_is_busy_and_the_kernel_then_a
     n.press("ArrowRight")
     expect(circles).to_have_count(7)
     button(page, "Next").click()
+    process(page, 6).click(modifiers=["Shift"])
     (server[1] / "go on").touch()
-    expect(page.locator(".kring-warning")).to_be_hidden()
-    execute("pass")
-    page.evaluate("ran.then(() => 0)")
-    says(page, "Step 1")  # the kernel's own films for 6 and 7 have not taken the picture back
+    says(page, "A fault corrupts process 6")
+    button(page, "Back").click()
+    says(page, "Step 1")  # the frame on which the click was made
+    button(page, "Undo my last click").click()
+    says(page, "The start")
+    page.evaluate("sent = []")
+    n.focus()
+    wait_for_films("n6")
 
     # Films that were made before another control moved must not be shown after it.
     execute("lab.controls['faults'].value = 1\n" + BUSY_UNTIL.format("go on again"))
@@ -209,6 +217,18 @@ def test_a_slider_shows_its_films_while_the_kernel_is_busy_and_the_kernel_then_a
     (server[1] / "go on again").touch()
     expect(circles).to_have_count(6)
     says(page, "A fault corrupts")
+
+
+def test_an_error_stays_on_show_when_its_slider_goes_back(page, server):
+    fussy = "def fussy(graph):\n    assert len(graph) != 7\n    return kring.colouring(graph)\n"
+    open_lab(page, server, fussy + "kring.graph_lab(fussy, 'cycle', n=6)")
+    for _ in range(3):
+        browser.slider(page, "n").press("ArrowRight")
+        says(page, "AssertionError")
+        expect(browser.slider(page, "n")).to_have_attribute("aria-valuenow", "6.0")
+        page.wait_for_timeout(600)  # while films for other sizes come in
+        assert "AssertionError" in browser.player(page).locator("[aria-live]").inner_text()
+        button(page, "Next").click()
 
 
 def test_a_double_click_counts_once(page, server):

@@ -284,3 +284,11 @@ def test_labs_need_neither_scipy_nor_matplotlib():
             assert not lab.note and lab.stand_in()
     """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_the_browser_hears_of_a_longer_slider_before_its_new_value():
+    lab, heard = kring.ring_lab(RING, faults=5), []
+    choose(lab, n=3)
+    lab.controls["faults"].comm.send = lambda data, **_: heard.append(data["state"])
+    choose(lab, n=6)
+    assert heard == [{"max": 6}, {"value": 5}]

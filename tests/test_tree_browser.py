@@ -45,6 +45,10 @@ def test_requests_faults_and_repair(opened):
     says(page, "Time")
     lab, load = (page.locator(name).last.bounding_box() for name in (".kring-lab", ".noUi-target"))
     assert load["x"] + load["width"] <= lab["x"] + lab["width"]
+    readout = page.locator(".kring-steps .widget-readout")
+    readout.click()
+    page.keyboard.type("7")
+    expect(readout).to_have_text("0.5")
     for name in ("N", "K", "seed", "load"):
         assert_redraws(page, lambda name=name: browser.slider(page, name).press("ArrowRight"))
     player.get_by_label("Frame", exact=True).press("Home")

@@ -1,7 +1,14 @@
 // A round trip to the kernel is too slow for a slider. So while the student points at one, or is on
 // it, we ask for the films at its other positions, and show each the moment that it is reached.
-const PATIENCE = 1500; // ms of the kernel's time that one touch of a slider may use
+const PATIENCE = 1500; // ms after a slider was last touched, at which we stop asking
 const RESTING = 100; // ms: a pointer that only crosses a slider sets nothing off
+
+// Sending fails once the kernel has been shut down. The lab reports that as a silence.
+function tell(model, message) {
+  try {
+    model.send(message);
+  } catch {}
+}
 
 class FilmsAhead {
   films = new Map(); // by position, of one slider. Null where the kernel has none to give
@@ -47,7 +54,7 @@ class FilmsAhead {
 
   showEarly() {
     const film = this.films.get(this.position);
-    if (!film) return;
+    if (!film || this.onShow === this.position) return;
     this.onShow = this.position;
     this.show(film);
   }
@@ -66,7 +73,7 @@ class FilmsAhead {
       .filter((position) => position !== this.position && !this.films.has(position))
       .sort((a, b) => Math.abs(a - this.expected) - Math.abs(b - this.expected));
     this.asking = missing.length > 0;
-    if (this.asking) this.model.send({ slider: this.name, position: missing[0] });
+    if (this.asking) tell(this.model, { slider: this.name, position: missing[0] });
   }
 
   receive({ slider, position, film }) {
@@ -79,10 +86,11 @@ class FilmsAhead {
   }
 
   // The kernel has the last word, but a film that comes late must not take the picture back.
-  isNews({ moved, position }, film) {
+  isNews({ moved, positions }, film) {
+    const position = positions[this.name];
     if (moved !== this.name) {
       this.films.clear(); // they were made for other settings
-      this.onShow = Infinity;
+      this.onShow = position;
       return true;
     }
     const foreseen = this.films.get(position) === film;

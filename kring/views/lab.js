@@ -13,11 +13,30 @@ function mendEndKey(event) {
   event.stopPropagation();
 }
 
+// The number beside a slider of steps takes typing, and then ignores it. Send the keys to the handle.
+function refuseTyping({ target }) {
+  if (target.matches(".kring-steps .widget-readout")) {
+    target.contentEditable = false;
+    target.parentElement.querySelector(".noUi-handle").focus();
+  }
+}
+
 function render({ model, el }) {
   el.innerHTML = `<p class="kring-warning" role="alert"></p><kring-player></kring-player>`;
   const [warning, player] = el.children;
-  const ahead = new FilmsAhead(model, (film) => player.load(film));
-  let lab, asking, doubting;
+  let lab, asking, doubting, shown, pick;
+
+  const show = (film) => {
+    [shown, pick] = [film, null];
+    player.load(film);
+  };
+  const ahead = new FilmsAhead(model, show);
+  // A click on a film that was shown early waits until the kernel has got to that film.
+  const passOnPick = () => {
+    if (!pick || shown !== model.get("film")) return;
+    tell(model, { ...pick, serial: model.get("cue").serial });
+    pick = null;
+  };
 
   const answered = () => {
     clearTimeout(doubting);
@@ -25,7 +44,8 @@ function render({ model, el }) {
   };
   const load = () => {
     answered();
-    if (ahead.isNews(model.get("cue"), model.get("film"))) player.load(model.get("film"));
+    if (ahead.isNews(model.get("cue"), model.get("film"))) show(model.get("film"));
+    passOnPick();
   };
   // Ask only once the hand has come to rest, so as not to slow the sliders.
   const askSoon = () => {
@@ -34,7 +54,7 @@ function render({ model, el }) {
       if (!player.onpick) return;
       clearTimeout(doubting);
       doubting = setTimeout(() => (warning.innerHTML = SILENT), 1500);
-      model.send("anybody there?");
+      tell(model, "anybody there?");
     }, 500);
   };
   const disconnect = () => {
@@ -44,7 +64,10 @@ function render({ model, el }) {
     lab?.querySelector(".kring-controls").setAttribute("inert", "");
   };
 
-  player.onpick = (pick) => model.send({ ...pick, serial: model.get("cue").serial });
+  player.onpick = (picked) => {
+    pick = picked;
+    passOnPick();
+  };
   model.on("change:cue", load);
   model.on("msg:custom", answered);
   model.on("comm_live_update", disconnect);
@@ -56,6 +79,7 @@ function render({ model, el }) {
     placed.disconnect();
     player.contain?.(lab); // a film saved by an earlier release may have defined the player
     ahead.watch(lab);
+    lab.addEventListener("focusin", refuseTyping);
     lab.addEventListener("keydown", mendEndKey, true);
     for (const type of ["pointerup", "keydown", "change"]) lab.addEventListener(type, askSoon, true);
   });

@@ -1,5 +1,6 @@
 """What the labs share: ipywidgets controls above a player."""
 
+import sys
 from collections.abc import Callable, Sequence
 from copy import copy
 from functools import partial
@@ -31,11 +32,11 @@ class Player(anywidget.AnyWidget):
     _esm = PLAYER_JS + asset("ahead.js") + asset("lab.js")
     _css = asset("lab.css")
 
-    def show(self, film: str, moved: str, position: int | None) -> None:
-        """The cue numbers the film, and says which control's move it answers."""
+    def show(self, film: str, moved: str, positions: dict[str, int]) -> None:
+        """The cue numbers the film, and says which control moved and where the sliders stand."""
         with self.hold_sync():
             self.film = film
-            self.cue = {"serial": self.cue["serial"] + 1, "moved": moved, "position": position}
+            self.cue = {"serial": self.cue["serial"] + 1, "moved": moved, "positions": positions}
 
 
 def slider(name: str, value: int, low: int, high: int) -> ipywidgets.IntSlider:
@@ -47,20 +48,17 @@ def menu(name: str, options: Sequence[object], value: object) -> ipywidgets.Drop
 
 
 def steps_slider(name: str, options: Sequence[object], value: object) -> ipywidgets.SelectionSlider:
-    return ipywidgets.SelectionSlider(options=options, value=value, description=name)
+    steps = ipywidgets.SelectionSlider(options=options, value=value, description=name)
+    return steps.add_class("kring-steps")
 
 
 def checkbox(name: str) -> ipywidgets.Checkbox:
     return ipywidgets.Checkbox(description=name, indent=False)
 
 
-def _position(control: ipywidgets.ValueWidget) -> Any:
-    """The browser knows a choice among options only by its index."""
-    return control.index if control.has_trait("options") else control.value
-
-
-def _value_at(control: ipywidgets.ValueWidget, position: int) -> object:
-    return control.options[position] if control.has_trait("options") else position
+def _stops(control: ipywidgets.ValueWidget) -> Sequence[object]:
+    """The value at each of a slider's positions, by which the browser knows them."""
+    return control.options if control.has_trait("options") else range(sys.maxsize)
 
 
 class Lab(ipywidgets.VBox):
@@ -120,8 +118,9 @@ class Lab(ipywidgets.VBox):
         self.film, self.note = film, note
         if self._looking_ahead:
             return
-        position = _position(self.controls[self._moving]) if self._moving else None
-        self.player.show(film.json(note=note), self._moving, position)
+        sliders = {name: c for name, c in self.controls.items() if c.has_trait("readout")}
+        positions = {name: _stops(c).index(self[name]) for name, c in sliders.items()}
+        self.player.show(film.json(note=note), self._moving, positions)
         self._presenting = True
         try:
             self._set_controls()
@@ -130,10 +129,9 @@ class Lab(ipywidgets.VBox):
 
     def _set_controls(self) -> None:
         for name, control in self.controls.items():
-            with control.hold_sync():
-                if name in self.limits:
-                    control.max = self.limits[name]
-                control.value = self[name]
+            if name in self.limits:  # first, or the browser cuts the value to the old range
+                control.max = self.limits[name]
+            control.value = self[name]
             control.layout.display = "none" if name in self.hidden else None
         self._hint.value, self.undo.disabled = self.hint, not self.can_undo
 
@@ -144,7 +142,7 @@ class Lab(ipywidgets.VBox):
         before, self._looking_ahead = self._memento(), True
         try:
             with collector_paused():
-                self._choose(name, _value_at(self.controls[name], position))
+                self._choose(name, _stops(self.controls[name])[position])
             return self.film.json(note=self.note)
         except Exception:  # the student will hear of it on getting that far
             return None
