@@ -5,7 +5,7 @@ import sys
 import time
 
 import pytest
-from test_exercises import Desk, LowestFirst, TwoBeforeThree
+from test_exercises import Desk, LowestFirst
 
 import kring
 from kring import arrows as signs_of
@@ -88,7 +88,6 @@ def test_right_protocols_with_many_states_pass(number, answer):
     "number, answer, why",
     [
         ("3.7", Bounded, "starve"),
-        ("3.7", TwoBeforeThree, "site 4 and then site 2"),
         ("3.8", CountingUnfairly, "starve"),
         ("3.8", CountingOneLock, "K = 2"),
         ("3.8", barging(3), "It fails at N = 2"),

@@ -19,14 +19,6 @@ class TwoBeforeThree(kring.KTreeProtocol):
         return (2, kring.Queue([3])) if self.k == 1 and list(queue) == [3, 2] else queue.pop()
 
 
-class OvertakenOnce(kring.KTreeProtocol):
-    def next_in_line(self, me, queue):
-        first, rest = queue.pop()
-        if first < 0 or first == min(queue):
-            return abs(first), rest
-        return min(rest), kring.Queue([-first, *(who for who in rest if who != min(rest))])
-
-
 class StaysAway(kring.Protocol):
     """A state is (has the token, wants it or is inside, owes it to the other site)."""
 
@@ -229,7 +221,7 @@ CASES = {
     "3.4": ([3, 4], "6 sites", "2, 1"),
     "3.5": ([3, 3, 3, 3, 7], "site 2", "3 0 3 3 7"),
     "3.6": ([(0, 4), (0.2, 5)], "6 messages", [[1, 5], [1.2, 8], [1.4, 11], [9, 6]]),
-    "3.7": (LowestFirst, "starve", OvertakenOnce),
+    "3.7": (LowestFirst, "starve", TwoBeforeThree),
     "3.8": (Chatty, "messages for", Desk),
     "3.10": (kring.Restart(3, 2), "4 tokens", kring.Restart(at=1.9, site=1)),
     "3.11": (lambda n, k: 10 * n, "K = 2", lambda n, k: len(range(2, 21, 2)) * k * (k != 1)),

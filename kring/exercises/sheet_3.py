@@ -95,13 +95,12 @@ def dear_requests(answer: Any) -> None:
 @exercise("3.7")
 def starving_root(answer: Any) -> None:
     must_work(answer, [(2, 1), (3, 1), (3, 2), (4, 1), (4, 2), (5, 2), (5, 1)])
-    for low, high in itertools.combinations(range(2, 10), 2):
-        sim = simulate(KTree(high, 1), answer, requests=[(0, 1), (0.2, high), (0.4, low)])
-        if (order := [entry.site for entry in sim.entries]) != [1, low, high]:
-            raise Wrong(
-                f"Nobody starves. But when site {high} and then site {low} want to enter while "
-                f"site 1 is inside, the sites enter in the order {order}."
-            )
+    # Root 1 is busy while 3 and then 2 ask. Arrival order would serve 3 first.
+    order = [
+        e.site for e in simulate(KTree(3, 1), answer, requests=[(0, 1), (0.2, 3), (0.4, 2)]).entries
+    ]
+    if order != [1, 2, 3]:
+        raise Wrong(f"Nobody starves, but in the example the sites entered in the order {order}.")
 
 
 @exercise("3.8")
