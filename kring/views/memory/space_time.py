@@ -237,7 +237,8 @@ class SpaceTime:
             else []
         )
         if ends:
-            key.append((svg.diamond((0, 0), 7, svg.INK), "it ends"))
+            ended = "it" if self.style.arrows else algorithm.goal.token  # periods need the room
+            key.append((svg.diamond((0, 0), 7, svg.INK), f"{ended} ends"))
         if self.style.arrows:
             key.append((svg.lines([[(0, -8), (0, 8)]], svg.PURPLE, 1.5, True), "new period"))
         if any(moment.faults for moment in self.moments):
