@@ -239,7 +239,8 @@ def arrow_run(
     """A run with time going down: y beside each row, and each move named between two rows.
     `weights=False` counts the arrows instead. `follow` boxes the arrow that the bottom sends out,
     while it lasts. `periods` brackets each whole period. `wrap` is as in `arrow_rows`.
-    `notes` has words for some of the rows, which are numbered from 0."""
+    `notes` has words for some of the rows, which are numbered from 0, and makes their counts
+    stand out."""
     run = ArrowRun(_short_run(trace), follow, weights, wrap)
     rows, notes = range(len(run.configs)), notes or {}
     if not set(notes) <= set(rows):
@@ -249,7 +250,7 @@ def arrow_run(
     for i in rows:
         ink = svg.PURPLE if i in starts or i in notes else svg.INK
         parts.append(svg.moved(0, i * DOWN, run.counted_row(i, ink)))
-        if i in notes:
+        if notes.get(i):
             parts.append(svg.text((run.names_at, i * DOWN), notes[i], 18, ink, "start"))
     widths = [svg.text_width(words, 18) for words in (*run.names, *notes.values())]
     right = run.names_at + 4 + max(widths, default=0)
@@ -259,7 +260,7 @@ def arrow_run(
         parts.append(svg.lines([bracket], svg.PURPLE, 2.5))
         parts.append(svg.text((right + 8, (high + low) / 2), "period", 18, svg.PURPLE, "start"))
     width = LEFT + right + (68 if starts[1:] else 0)
-    told = (run.told(i) + (f", {notes[i]}" if i in notes else "") for i in rows)
+    told = (run.told(i) + (f", {notes[i]}" if notes.get(i) else "") for i in rows)
     alt = f"The ring in a row: {'; '.join(told)}."
     body = svg.moved(LEFT, HEADER, "".join(parts))
     return Picture(width, HEADER + (len(rows) - 0.4) * DOWN, body, alt)

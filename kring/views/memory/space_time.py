@@ -191,7 +191,8 @@ class SpaceTime:
             counts = [len(self.red(moment)) for moment in self.moments]
         else:
             return ""
-        parts = [svg.text((self.left - 24, axis.top - 14), name, 14, svg.GREY, "start")]
+        indent = 40 if self.style.only_y else 24  # clear of the label of a period at step 0
+        parts = [svg.text((self.left - indent, axis.top - 14), name, 14, svg.GREY, "start")]
         if self.style.privileges and not counts_privileges(algorithm):
             tint, columns = "#d3ecd9", [c for c, m in enumerate(self.moments) if m.legitimate]
             middle = axis.top + axis.height / 2
