@@ -293,8 +293,8 @@ def counted_blocks(answer: Any) -> None:
     for step, (theirs, config) in enumerate(zip(given, trace.configs[1:]), start=1):
         if theirs != len(list(itertools.groupby(config))):
             raise Wrong(
-                f"Step {step} gives {ring.text(config)}. Count its blocks again. The top and the "
-                "bottom are at opposite ends of the row, so equal states do not join them."
+                f"Step {step} gives {ring.text(config)}. Count its blocks again. A block is a "
+                "stretch of equal states, and never joins the two ends of the row."
             )
 
 
