@@ -60,16 +60,19 @@ def test_queue_rows_follow_one_root():
 def test_a_countdown_follows_the_nearest_token():
     """Tree 3 has every token, and site 6's goes to site 4, two hops away."""
     sim = play(12, 3, [(0, 6), (0.3, 9), (0.8, 12), (1.6, 4)])
-    picture = countdown(sim, 4, [2.1, 2.35, 2.45])
+    picture = countdown(sim, 4, {2.1: "A.", 2.35: "B.", 2.45: "C."})
     assert picture.alt == (
-        "Site 4 waits. Time 2.1: tokens [0, 0, 3], queues [[4, 3], [1], [2]], place 1, hops 2. "
-        "Time 2.35: tokens [0, 1, 2], queues [[4, 3], [1], []], place 1, hops 1. "
-        "Time 2.45: tokens [1, 0, 2], queues [[4, 3], [], []], place 1, hops 0."
+        "Site 4 waits. Time 2.1: tokens [0, 0, 3], queues [[4, 3], [1], [2]], place 1, hops 2. A. "
+        "Time 2.35: tokens [0, 1, 2], queues [[4, 3], [1], []], place 1, hops 1. B. "
+        "Time 2.45: tokens [1, 0, 2], queues [[4, 3], [], []], place 1, hops 0. C."
     )
-    assert picture.svg.count(DIAMOND) == 9 and picture.svg.count('stroke="#111111"') == 3 + 2 + 1
+    assert (
+        picture.svg.count(DIAMOND) == 1 + 2 + 2
+        and picture.svg.count('stroke="#111111"') == 3 + 2 + 1
+    )
     assert_legible(picture)
     with pytest.raises(ValueError, match="not in its root's queue"):
-        countdown(sim, 4, [3])
+        countdown(sim, 4, {3: ""})
 
 
 def test_a_coin_earns_an_allowance_in_each_tree_that_it_enters():
@@ -85,7 +88,8 @@ def test_a_coin_earns_an_allowance_in_each_tree_that_it_enters():
 
 def test_a_snapshot_gives_coins_to_sites():
     picture = snapshot(play(7, 3, [(0, 4)]), 1, coins=[4, 5])
-    assert picture.svg.count("#f5c518") == 2 and "site 5 has a coin" in picture.alt
+    assert picture.svg.count("#f5c518") == 2 + 1 and "site 5 has a coin" in picture.alt
+    assert_legible(picture)
 
 
 def test_queue_rows_show_a_roots_own_turn():

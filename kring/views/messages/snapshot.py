@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 
 from kring.algorithms.ktree import KTreeProtocol, Root
 from kring.messages.events import LEAVE, WANT
@@ -75,7 +75,12 @@ def snapshot(
     for (source, target), kinds in under_way.items():
         parts.append(_messages(drawing, source, target, kinds, mark))
         words += [f"{kind} is going from {source} to {target}" for kind in kinds]
-    parts.append(svg.legend((430, 14), [*KEY, RIGHT_KEY] if tree.k > 2 else KEY))
+    key = [*KEY, RIGHT_KEY] if tree.k > 2 else KEY
+    parts.append(
+        svg.legend((365, 14), [(coin((0, 0)), "coin"), *key])
+        if coins
+        else svg.legend((430, 14), key)
+    )
     height = RETURN + 44 if tree.k > 2 else RETURN - 10
     return Picture(svg.WIDTH, height, "".join(parts), f"{title}: {'; '.join(words)}.")
 
@@ -116,8 +121,8 @@ def queue_rows(
     return Picture(svg.WIDTH, 38 + ROW * len(rows), "".join(parts), alt)
 
 
-def countdown(sim: Simulation, site: int, times: Sequence[float]) -> Picture:
-    """Each tree's tokens and queue at `times`, while `site` waits in its root's queue.
+def countdown(sim: Simulation, site: int, moments: Mapping[float, str]) -> Picture:
+    """Each tree's tokens and queue at each {time: caption}, while `site` is in its root's queue.
 
     Beside them are its place, and the hops to the nearest tree that has a token. A tree has a
     token from when it is sent there. The site is marked, and so is each root that asks for it.
@@ -125,12 +130,14 @@ def countdown(sim: Simulation, site: int, times: Sequence[float]) -> Picture:
     _check_roots(sim, "countdown")
     tree, home = sim.tree, sim.tree.root_of(site)
     refuse_beyond(3, tree.k, "roots", "take a smaller K")
-    refuse_beyond(MAX_ROWS, len(times), "rows", "give fewer times")
-    x = {root: 76 + 210 * (root - 1) for root in tree.roots}
-    heads = {8: "time", 724: "place", 810: "hops"} | {x[root]: f"tree {root}" for root in x}
-    parts, words = [_texts(16, heads, bold=True)], []
-    for i, time in enumerate(times):
-        y, queues = 52 + 66 * i, {root: list(s.queue) for root, s in _states(sim, time).items()}
+    refuse_beyond(MAX_ROWS, len(moments), "rows", "give fewer moments")
+    x = {root: 62 + 236 * (root - 1) for root in tree.roots}
+    parts = [_texts(16, {x[root] + 8: f"tree {root}" for root in x}, bold=True)]
+    parts.append(_texts(40, {8: "time", 780: "place", 842: "hops"}, bold=True))
+    parts += [_texts(40, {left + 8: "has", left + 66: "its queue"}) for left in x.values()]
+    words = []
+    for i, (time, caption) in enumerate(moments.items()):
+        y, queues = 78 + 64 * i, {root: list(s.queue) for root, s in _states(sim, time).items()}
         if site not in queues[home]:
             raise ValueError(f"site {site} is not in its root's queue at time {time:g}")
         refuse_beyond(5, max(map(len, queues.values())), "places in a queue", "take other times")
@@ -140,16 +147,20 @@ def countdown(sim: Simulation, site: int, times: Sequence[float]) -> Picture:
         while not has[chain[-1]]:
             chain.append(tree.right(chain[-1]))
         place, hops = queues[home].index(site) + 1, len(chain) - 2
-        parts += [_rule(y - 18), _texts(y + 14, {8: moment(time)})]
-        parts += [svg.text((at, y + 14), n, 22, bold=True) for at, n in ((746, place), (830, hops))]
+        parts += [_rule(y - 22), _texts(y, {8: moment(time)})]
+        parts.append(svg.text((70, y + 29), caption, 15, svg.BLUE, "start"))
+        parts += [svg.text((at, y), n, 22, bold=True) for at, n in ((802, place), (862, hops))]
         for root, queue in queues.items():
-            parts += [svg.diamond((x[root] + 14 + 24 * j, y - 2), 11) for j in range(has[root])]
+            parts.append(svg.rect((x[root], y - 17, 226, 34), "#f1f3f5", corner=6))
+            parts.append(svg.text((x[root] + 16, y), has[root], 18, svg.RED, bold=True))
+            if has[root]:
+                parts.append(svg.diamond((x[root] + 36, y), 10))
             marked = [who for who, there in itertools.pairwise(chain) if there == root]
-            parts.append(_queue((x[root], y + 28), 14, queue, tree.k, marked))
+            parts.append(_queue((x[root] + 66, y), 13, queue, tree.k, marked))
         told = f"tokens {list(has.values())}, queues {list(queues.values())}"
-        words.append(f"Time {moment(time)}: {told}, place {place}, hops {hops}.")
+        words.append(f"Time {moment(time)}: {told}, place {place}, hops {hops}. {caption}")
     alt = f"Site {site} waits. {' '.join(words)}"
-    return Picture(svg.WIDTH, 38 + 66 * len(times), "".join(parts), alt)
+    return Picture(svg.WIDTH, 58 + 64 * len(moments), "".join(parts), alt)
 
 
 def _states(sim: Simulation, time: float) -> dict[int, Root]:
