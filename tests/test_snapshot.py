@@ -86,6 +86,11 @@ def test_a_coin_earns_an_allowance_in_each_tree_that_it_enters():
         allowance_rows(("one", 1, 1), ("two", 1, 1))
 
 
+def test_a_snapshot_marks_places_in_the_queues():
+    busy = play(7, 3, [(0, 4), (0.2, 5), (0.6, 6), (1, 7)])  # the queues are [7, 3], [1] and [2]
+    assert snapshot(busy, 1.5, follow=[7, 1, 4]).svg.count('stroke="#111111"') == 2
+
+
 def test_a_snapshot_gives_coins_to_sites():
     picture = snapshot(play(7, 3, [(0, 4)]), 1, coins=[4, 5])
     assert picture.svg.count("#f5c518") == 2 + 1 and "site 5 has a coin" in picture.alt

@@ -32,10 +32,12 @@ def snapshot(
     title: str = "",
     notes: Mapping[int, str] | None = None,
     coins: Collection[int] = (),
+    follow: Collection[int] = (),
 ) -> Picture:
     """How things stand at `time` in a run of `ktree`, or of a protocol that has the same state.
 
-    `notes` has a few words to write beside some of the roots. `coins` lists sites to give a coin.
+    `notes` has a few words to write beside some of the roots. `coins` lists sites to give a coin,
+    and `follow` lists sites and roots to mark in the queues.
     """
     time, tree = real(time, "time", sim.until), sim.tree
     _check_roots(sim, "snapshot")
@@ -65,7 +67,7 @@ def snapshot(
             words.append(f"site {site} has a coin")
     for root in tree.roots:
         free, queue, asked = states[root]
-        parts.append(_variables(drawing, root, states[root]))
+        parts.append(_variables(drawing, root, states[root], follow))
         words.append(f"root {root} has free {free}, queue {list(queue)} and asked {asked}")
         if notes and root in notes:
             at = drawing.place[root][0] - 28, ROOTS - 20
@@ -192,7 +194,7 @@ def _in_a_row(sim: Simulation) -> TreeDrawing:
     return drawing
 
 
-def _variables(drawing: TreeDrawing, root: int, state: Root) -> str:
+def _variables(drawing: TreeDrawing, root: int, state: Root, follow: Collection[int]) -> str:
     x = drawing.place[root][0]
     lines = [
         f"free {state.free}",
@@ -205,7 +207,7 @@ def _variables(drawing: TreeDrawing, root: int, state: Root) -> str:
     ]
     parts += [svg.diamond((x + 18 + 18 * i, VARIABLES), 9) for i in range(state.free)]
     if state.queue:
-        parts.append(_queue((x + 8, VARIABLES + 24), 12, state.queue, drawing.tree.k))
+        parts.append(_queue((x + 8, VARIABLES + 24), 12, state.queue, drawing.tree.k, follow))
     return "".join(parts)
 
 
