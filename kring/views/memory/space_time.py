@@ -226,7 +226,7 @@ class SpaceTime:
                 parts.append(svg.circle((x, y), 4.5, svg.PURPLE))
                 if x >= free:
                     words = f"y = {weights[column]}" if self.style.only_y else str(weights[column])
-                    parts.append(svg.text((x, axis.top - 11), words, 16, svg.PURPLE))
+                    parts.append(svg.text((x, axis.top - 13), words, 16, svg.PURPLE))
                     free = x + max(30, svg.text_width(words, 16) + 4)
         return "".join(parts)
 
