@@ -211,3 +211,7 @@ def test_a_tree_can_be_cut_off():
     picture = kring.choice_tree(FIVE, "02211", moves=1)
     assert picture.alt.endswith(": 02211, 00211, 02221 legitimate.")
     assert words(picture).count("and so on") == 1
+
+
+def test_a_link_can_be_left_as_a_question():
+    assert words(kring.state_rows(FLUSH, links=lambda config: "?=?")).count("?") == 6

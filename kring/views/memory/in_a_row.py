@@ -32,7 +32,9 @@ def _row(
     parts = [svg.lines([[(0, 0), (len(signs) * ACROSS, 0)]], svg.PALE, 2)]
     for i, sign in enumerate(signs):
         left, right = (i * ACROSS + R + 6, 0), ((i + 1) * ACROSS - R - 6, 0)
-        if sign != "=":
+        if sign == "?":
+            parts.append(svg.text(((i + 0.5) * ACROSS, -12), "?", 20, svg.GREEN, bold=True))
+        elif sign != "=":
             tail, tip = (left, right) if sign == ">" else (right, left)
             parts.append(svg.arrow(tail, tip, svg.GREEN, 4))
             if weights:
@@ -83,7 +85,7 @@ def state_rows(
 ) -> Picture:
     """A run of any ring, with time going down. The state or states `highlight` are marked wherever
     they are held. `wrap` repeats the top's state on the left of the bottom, whose neighbour it
-    is. `links(config)` gives arrows to draw, with ">", "<" or "=" for each link.
+    is. `links(config)` gives arrows to draw, with ">", "<", "=" or "?" for each link.
     `notes` replaces the words beside the rows."""
     trace = _short_run(trace)
     ring, top = trace.algorithm, trace.algorithm.n - 1
