@@ -215,7 +215,7 @@ CASES = {
     "2.21": (("0110", "uudd"), "No news", ([1, 1, 0, 0], "↑ ↑ ↑ ↓")),
     "2.22": (6, "too many", "5"),
     "2.23": ([5, 0, 1], "1 of its two", "5 4 4 0 5"),
-    "2.24": ([3, 3, 1, 1], "after the first move", "3 2 1 1"),
+    "2.24": ([3, 3, 1, 1], "after move 1", "3 2 1 1"),
     "3.1": (lambda n, k: {r: range(r, n, k) for r in range(1, k + 1)}, "N = 7", dealt),
     "3.2": (lambda n, k: n, "K = 2", lambda n, k: n - (k <= 2)),
     "3.3": ([8, 13, 18, 23], "site 17", {23, 18, 17, 13, 8}),

@@ -364,7 +364,7 @@ def top_moves_twice(answer: Any) -> None:
 def count_the_signals(answer: Any) -> None:
     ring = kring.four_state(5)
     trace = run(ring, (1, 0, 1, 3, 1), daemon=[3, 1, 1])
-    moments = ["at the start", "after the first move", "after the second", "after the third"]
+    moments = ["at the start", "after move 1", "after move 2", "after move 3"]
     for moment, given, config in zip(moments, parts(numbers(answer), *moments), trace.configs):
         if given != len(ring.moves(config)):  # each signal allows one move
             raise Wrong(f"Count again {moment}. Look at each link's values, and then its flags.")
