@@ -45,6 +45,7 @@ from kring.views.memory.blocks import block_rows, round_rows
 from kring.views.memory.choice_tree import choice_tree
 from kring.views.memory.coin_rows import coin_rows
 from kring.views.memory.in_a_row import arrow_moves, arrow_rows, arrow_run, state_rows
+from kring.views.memory.lamp_strip import lamp_strip
 from kring.views.memory.shaded import shaded_rows, shaded_strip
 from kring.views.memory.space_time import space_time
 from kring.views.memory.state_graph import graph_picture

@@ -188,3 +188,42 @@ def test_holders_toss_and_the_others_copy():
 def test_runs_that_these_pictures_cannot_show_are_refused(draw, why):
     with pytest.raises(ValueError, match=why):
         draw()
+
+
+def test_rows_can_show_bounds_in_place_of_states():
+    picture = kring.shaded_rows(CLOCKS, lowest, "low", tint="purple", says=lambda t, p: f"≤{t}")
+    assert "≤0 ≤0 ≤0 (A); then ≤1 ≤1 ≤1 (A and B)" in picture.alt
+    assert "7" not in [words for words, *_ in labels(picture)]
+    assert_legible(picture)
+
+
+def light_up(me, own, neighbours):
+    return 1 if own == 0 and 1 not in neighbours.values() else None
+
+
+LAMPS = kring.Algorithm(nx.path_graph("ABCDE"), [0, 1], [light_up], "silent")
+
+
+def test_lamps_show_darkness_and_waste():
+    picture = kring.lamp_strip(kring.run(LAMPS, "11000", daemon="synchronous"))
+    assert picture.alt == (
+        "Lamps: 11000, D and E in the dark, waste between A and B, D and E privileged; "
+        "then 11011, waste between A and B, waste between D and E."
+    )
+    assert "D and E have moved" in [words for words, *_ in labels(picture)]
+    assert picture.svg.count(svg.PURPLE) == 1 + 2 + 1  # and one in the key
+    assert_legible(picture)
+
+
+def test_lamps_without_marks_give_nothing_away():
+    picture = kring.lamp_strip(kring.run(LAMPS, "11000", steps=0), ["now"], marks=False)
+    assert picture.alt == "Lamps: 11000."
+    assert svg.RED not in picture.svg and svg.PURPLE not in picture.svg
+    assert_legible(picture)
+
+
+def test_runs_that_are_not_of_lamps_or_are_mislabelled_are_refused():
+    with pytest.raises(ValueError, match="0 and 1"):
+        kring.lamp_strip(CLOCKS)
+    with pytest.raises(ValueError, match="labels has 2"):
+        kring.lamp_strip(kring.run(LAMPS, "11000", steps=0), ["one", "two"])

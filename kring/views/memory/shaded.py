@@ -13,12 +13,17 @@ from kring.views.memory.drawing import Style, colour, label
 from kring.views.memory.stills import drawing_of
 from kring.views.picture import Picture
 
-TINTS = {"yellow": (svg.CREAM, svg.AMBER), "green": ("#c4ebcd", svg.GREEN)}
+TINTS = {
+    "yellow": (svg.CREAM, svg.AMBER),
+    "green": ("#c4ebcd", svg.GREEN),
+    "purple": ("#ecdff9", svg.PURPLE),
+}
 MAX_PANELS, MAX_ROWS = 4, 20
 LEFT, TOP, ACROSS, DOWN, RADIUS = 110, 52, 84, 58, 17  # of the rows
 
 Shaded = Callable[[int, dict[Any, Any]], Collection[Any]]  # (step, {process: state}) -> processes
 Source = Callable[[Any, dict[Any, Any]], Any]  # (process, {process: old state}) -> a process
+Says = Callable[[int, Any], object]  # (step, process) -> what to write in place of its state
 
 
 class Shading(NamedTuple):
@@ -29,6 +34,7 @@ class Shading(NamedTuple):
     chosen: list[list[Any]]
     tint: tuple[str, str]
     key: str
+    says: Says | None = None
 
     def disc(self, at: svg.Point, r: float, shaded: bool) -> str:
         return svg.circle(at, r, *((*self.tint, 3.5) if shaded else (svg.WHITE, svg.GREY, 1.5)))
@@ -37,6 +43,8 @@ class Shading(NamedTuple):
         algorithm = self.trace.algorithm
         state, shaded = self.trace.configs[step][i], algorithm.processes[i] in self.chosen[step]
         disc, ink, words = self.disc(at, r, shaded), svg.BLUE, label(algorithm, i, state)
+        if self.says:
+            words = str(self.says(step, algorithm.processes[i]))
         if algorithm.look == "colours":  # the fill is taken, so only a thicker outline is left
             outline = (self.tint[1], 5) if shaded else (svg.GREY, 1.5)
             disc, ink = svg.circle(at, r, colour(algorithm, i, state), *outline), svg.INK
@@ -46,7 +54,9 @@ class Shading(NamedTuple):
         return self.disc((x, y), 9, True) + svg.text((x + 18, y), self.key, 17, anchor="start")
 
     def described(self) -> str:
-        configs = map(self.trace.algorithm.text, self.trace.configs)
+        configs = [self.trace.algorithm.text(config) for config in self.trace.configs]
+        if says := self.says:
+            configs = [" ".join(str(says(t, p)) for p in row) for t, row in enumerate(self.states)]
         names = (listed(map(written, who)) if who else "nobody" for who in self.chosen)
         steps = (f"{config} ({who})" for config, who in zip(configs, names))
         return f"{'; then '.join(steps)}. In brackets, and shaded: {self.key}."
@@ -103,10 +113,12 @@ def shaded_rows(
     notes: Sequence[object] = (),
     tint: str = "yellow",
     source: Source | None = None,
+    says: Says | None = None,
 ) -> Picture:
     """A run on a line, with a row for each step, shaded as in `shaded_strip`. Each shaded process
-    gets an arrow from `source(process, old_states)` in the row above, unless that is None."""
-    shading = _shading(trace, shaded, key, tint, MAX_ROWS)
+    gets an arrow from `source(process, old_states)` in the row above, unless that is None.
+    `says(step, process)` gives a word to write in place of each state, such as a bound on it."""
+    shading = _shading(trace, shaded, key, tint, MAX_ROWS)._replace(says=says)
     algorithm, names = shading.trace.algorithm, _step_names(shading)
     links = {frozenset(link) for link in algorithm.graph.edges}
     if links != {frozenset(pair) for pair in itertools.pairwise(algorithm.processes)}:
