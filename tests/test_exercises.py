@@ -172,6 +172,14 @@ def one_above_all_but_one(me, own, neighbours):
 
 
 # exercise: (a wrong answer, part of the feedback on it, a right answer)
+def flags(gives_way, goal=lambda config: config in [(0, 1, 0), (1, 0, 1)]):
+    def change(me, own, neighbours):
+        clash = any(held == own and gives_way(me, name) for name, held in neighbours.items())
+        return 1 - own if clash else None
+
+    return kring.Algorithm(nx.path_graph("ABC"), [0, 1], [change], goal)
+
+
 CASES = {
     "1.1": ([0, 1, 2], "process 5", "5, 2 1;0"),
     "1.2": (dijkstra.rule_3a, "does not move", [dijkstra.rule_3b, dijkstra.rule_3a]),
@@ -262,6 +270,8 @@ CASES = {
     "4.15": ("0444444", "agree after 6 steps", [5, 5, 5, 5, 5, 5, 0]),
     "4.16": (["1000110", "1101001"], "process 0 has no token", ("1101110", "0110101")),
     "4.17": (lambda config: max(config) - min(config) <= 1, "(0, 0, 1, 2)", lambda c: all(c[i] - c[i + 1] in (-1, 0, 1) for i in range(3))),
+    "4.18": ([11, 13, 5], "the ring", "11, 7, 5"),
+    "4.19": (flags(lambda me, name: True), "never legitimate", flags(lambda me, name: name > me)),
 }  # fmt: skip
 
 
@@ -278,6 +288,11 @@ def test_check(number):
     assert check(number, right).correct, check(number, right)
     assert check(number, ...).verdict == "not attempted yet"
     assert check(number, object()).verdict == "not yet"
+
+
+def test_a_goal_that_compares_with_lists_is_blamed_and_not_the_rule():
+    answer = flags(lambda me, name: name < me, lambda config: config in [[0, 1, 0], [1, 0, 1]])
+    assert "Your goal says False for (0, 1, 0)" in check("4.19", answer).why
 
 
 def test_the_ring_of_exercise_4_2_stabilizes_only_when_it_is_small():

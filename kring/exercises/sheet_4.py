@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import kring
 from kring import Algorithm, Ring, film_strip, herman, run, show, verify
-from kring.exercises import Wrong, aside, exercise, number, parts
+from kring.exercises import Wrong, aside, exercise, number, numbers, parts
 from kring.support.words import counted, listed
 
 if TYPE_CHECKING:
@@ -279,3 +279,35 @@ def write_a_goal(answer: Any) -> None:
         if (given := answer(config)) != (not jumps):
             why = f"{jumps[0]} stand side by side, and" if jumps else "no two neighbours"
             raise Wrong(f"For {config} you return {given!r}, but {why} differ by more than 1.")
+
+
+@exercise("4.18")
+def how_many_hours(answer: Any) -> None:
+    furthest = {"the line": 5, "the ring": 3, "the house": 2}
+    for (graph, d), given in zip(furthest.items(), parts(numbers(answer), *furthest)):
+        if given != 2 * d + 1:
+            raise Wrong(
+                f"Look again at {graph}. Count links by the shortest route between the two "
+                "processes that are furthest apart, and remember that 0 is an hour too."
+            )
+
+
+@exercise("4.19")
+def flags(answer: Any) -> None:
+    if not isinstance(answer, Algorithm):
+        raise Wrong("Give the whole algorithm, as made by kring.Algorithm.")
+    links = {frozenset(link) for link in answer.graph.edges}
+    if answer.graph.is_directed() or links != {frozenset("AB"), frozenset("BC")} or answer.n != 3:
+        raise Wrong('The graph must be the line nx.Graph(["AB", "BC"]).')
+    if any(set(domain.values) != {0, 1} for domain in answer.domains):
+        raise Wrong("The states must be [0, 1].")
+    for config in answer.configs():
+        a, b, c = (config[answer.index[name]] for name in "ABC")
+        if (said := answer.legitimate(config)) != (a != b != c):
+            why = "two neighbours are equal" if said else "all neighbours differ"
+            raise Wrong(f"Your goal says {said} for {config}, but there {why}.")
+    report = verify(answer, "distributed")
+    if report.coins:
+        raise Wrong("Do without a coin.")
+    if not report.stabilizing:
+        raise Wrong(report.finding, film_strip(report.witness))
