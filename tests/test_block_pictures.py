@@ -41,11 +41,11 @@ def test_a_round_ends_when_its_list_is_empty():
     assert_legible(picture := round_rows(trace))
     assert picture.alt.endswith(
         "02211 (step 3: process 3; round: 1; its list: process 1; process 3 crossed off; "
-        "the ring: not yet), "
+        "legitimate?: no), "
         "00211 (step 4: process 1; round: 1 ends; its list: process 1 crossed off; "
-        "process 3 crossed off; the ring: not yet; new list: processes 2 and 3), "
+        "process 3 crossed off; legitimate?: no; new list: processes 2 and 3), "
         "00011 (step 5: process 2; round: 2 ends; "
-        "its list: process 2 crossed off; process 3 (lost it) crossed off; the ring: legitimate)."
+        "its list: process 2 crossed off; process 3 (lost it) crossed off; legitimate?: yes)."
     )
 
 

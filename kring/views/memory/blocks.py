@@ -193,6 +193,6 @@ def round_rows(trace: Any) -> Picture:
     columns = [("round", rounds)]
     for i, entries in enumerate(itertools.zip_longest(*lists, fillvalue=Cell())):
         columns.append(("" if i else "its list", list(entries)))
-    cells = [Cell("legitimate") if now.legitimate else Cell("not yet") for now in trace.moments]
-    columns.append(("the ring", cells))
+    cells = [Cell("yes" if now.legitimate else "no") for now in trace.moments]
+    columns.append(("legitimate?", cells))
     return _picture(trace, columns, True, cuts)
