@@ -378,3 +378,15 @@ def chase_to_the_left(answer: Any) -> None:
         raise Wrong("One move can wipe out process 4's block only if it is alone in it.", rows)
     if (left + 1) % 3 != own or (own + 1) % 3 != right:
         raise Wrong("Both borders must point left. Each points at the state that is behind.", rows)
+
+
+@exercise("1.22")
+def woken_top(answer: Any) -> None:
+    ring = three_state(6)
+    trace = run(ring, "001221", daemon=processes(answer, ring.n)[:40])
+    if any(5 in now.privileged for now in trace.moments):
+        return
+    why = "The top is still resting. What must change before it can wake?"
+    if any(move.process == 0 for step in trace.history for move in step):
+        why = "The bottom has moved, but the top is not privileged. Are its neighbours equal?"
+    raise Wrong(why, block_rows(trace, wrap=True))
