@@ -62,7 +62,7 @@ def test_a_run_names_each_move_with_y_after_it():
 def test_without_weights_the_arrows_are_counted():
     written = words(kring.arrow_run(PERIOD, weights=False))
     assert [word for word in written if "arrow" in word] == [f"{k} arrows" for k in "3344333"]
-    assert {"bottom: bounce", "top: create, +1", "process 2: right merge, −1"} <= set(written)
+    assert {"bottom: bounce", "top: create", "process 2: right merge"} <= set(written)
     assert words(kring.arrow_moves(SIX, "cancel", weights=False))[-1] == "−2"
 
 
@@ -96,6 +96,7 @@ def test_each_of_the_eight_moves_is_drawn():
 def test_moves_can_be_chosen_by_name():
     alt = kring.arrow_moves(FIVE, "Shift Left", "bounce").alt
     assert alt.count("becomes") == 3 and "shift left" in alt and "top: bounce" in alt
+    assert kring.arrow_moves(FIVE, "top bounce").alt.count("becomes") == 1
 
 
 def test_rows_of_states_mark_one_state_and_name_the_movers():

@@ -201,8 +201,8 @@ class ArrowRun(ArrowRows):
         for config, (move,) in zip(self.configs, trace.history):
             kind, link = kind_of(self.ring, config, move), self.boxes[-1]
             mover = f"process {move.process}" if kind.mover == "middle" else kind.mover
-            change = _change(kind, weights)
-            self.names.append(f"{mover}: {kind.name}" + ("" if change == "0" else f", {change}"))
+            change = f", {_change(kind, weights)}" if weights and kind.change_in_y else ""
+            self.names.append(f"{mover}: {kind.name}{change}")
             if move.process == 0:
                 link = 0 if follow and kind.after == ">" else None
             elif link == move.process - 1:
@@ -270,19 +270,23 @@ def arrow_run(
 
 def arrow_moves(ring: Ring, *movers: str, weights: bool = True) -> Picture:
     """Each kind of move, before and after: all of them, or those of the "bottom", the "middle"
-    or the "top", or those with a name such as "cancel" or "shift left". The last column has the
+    or the "top", or those with a name such as "cancel" or "top bounce". The last column has the
     change in y, or with `weights=False` in the number of arrows."""
     roles = ("bottom", "middle", "top")
-    known = [*roles, *dict.fromkeys(NAMES.values())]
+    known = [*roles, *dict.fromkeys(NAMES.values()), "bottom bounce", "top bounce"]
     wanted = [one_of(mover, "a mover or a move", known) for mover in movers or roles]
     small = ring.resized(4)
     cases, order = examples(ring), {signs: i for i, signs in enumerate(NAMES)}
     kinds = sorted(
-        (kind for kind in cases if kind.mover in wanted or kind.name in wanted),
+        (
+            kind
+            for kind in cases
+            if {kind.mover, kind.name, f"{kind.mover} {kind.name}"} & set(wanted)
+        ),
         key=lambda kind: (roles.index(kind.mover), order.get((kind.before, kind.after), 0)),
     )
     measure = "y" if weights else "the number of arrows"
-    heads = {"before": 300, "after": 600, "change in y" if weights else "change in number": 790}
+    heads = {"before": 300, "after": 600, "change in y" if weights else "arrows gained": 790}
     parts = [svg.text((x, 16), head, 18, svg.GREY) for head, x in heads.items()]
     told = []
     for i, kind in enumerate(kinds):
