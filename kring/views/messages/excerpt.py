@@ -1,7 +1,6 @@
 """What a sequence chart tells of a stretch of a run, apart from where it is drawn."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
@@ -140,13 +139,18 @@ class Excerpt:
         # A count stays on one line with its words.
         return re.sub(r"(\d+) (tokens?) now", "\\1\xa0\\2\xa0now", "; ".join(notes))
 
-    def signatures(self) -> str:
-        """Such as ASK/TOKEN(number), CENSUS(stamp, counted)."""
-        alike = defaultdict(list)
-        for kind in dict.fromkeys(m.kind for m in self.messages if m.data and self._shows_data(m)):
-            alike[", ".join(self.story.fields[kind])].append(kind)
-        words = ", ".join(f"{'/'.join(kinds)}({fields})" for fields, kinds in alike.items())
-        return words and f"{words}."
+    def examples(self) -> str:
+        """How to read the brackets, such as: GRANT(7) means GRANT with number 7."""
+        first: dict[tuple[str, ...], Message] = {}
+        for message in self.messages:
+            if message.data and self._shows_data(message):
+                first.setdefault(tuple(self.story.fields[message.kind]), message)
+        sentences = []
+        for fields, message in first.items():
+            values = [f"{name} {brief(value, 20)}" for name, value in zip(fields, message.data)]
+            if values:
+                sentences.append(f"{label(message)} means {message.kind} with {listed(values)}.")
+        return " ".join(sentences)
 
     def left_out(self) -> str:
         later = len(self.sim.events) - len(self.earlier) - len(self.during)

@@ -88,7 +88,7 @@ class SequenceChart:
         notes = max((svg.text_width(line) for row in self.rows for line in row.note), default=0)
         notes = max(notes, svg.text_width(self.title, 18))
         room = svg.WIDTH - LEFT - notes - 50 - 2 * sum(self.half.values())
-        widest = 400 if self.roomy else 200
+        widest = 460 if self.roomy else 200
         gap = max(longest + 22, 44, min(widest, room / max(1, len(excerpt.sites) - 1)))
         self.x: dict[int, float] = {}
         edge = LEFT + 16.0
@@ -101,13 +101,14 @@ class SequenceChart:
     def _place_rows(self) -> None:
         excerpt = self.excerpt
         self.pitch = 42 if self.roomy else max(21, min(34, 280 / max(1, len(excerpt.events))))
+        gap = 12 if self.roomy else 2
         self.rows: list[Row] = []
         self.batches: list[Batch] = []
         y = self._set_out(excerpt.inherited, TOP + (50 if excerpt.lanes else 32))
         for event in excerpt.events:
             note = svg.wrapped(excerpt.note(event), NOTES)
             self.rows.append(Row(event, y, note))
-            y = max(self._set_out(excerpt.sent(event), y), y + max(1, len(note)) * LINE + 2)
+            y = max(self._set_out(excerpt.sent(event), y), y + max(1, len(note)) * LINE + gap)
         self.floor = y
 
     def _set_out(self, messages: list[Message], y: float) -> float:
@@ -158,7 +159,13 @@ class SequenceChart:
         ends = {id(row.event.message): row for row in self.rows}
         arrows, labels = [], []
         first_unfinished: dict[tuple[int, int], float] = {}  # when it set out, on each link
-        drop = self.pitch / (4 if self.roomy else 2)  # near its start, an arrow is seldom crossed
+        drop = self.pitch / 2
+        replies = {
+            id(message)
+            for event in self.excerpt.events
+            for message in event.sent
+            if event.message and event.message.source == message.target
+        }
         for y, messages in self.batches:
             colour, words = self.marks[messages[0].kind].colour, self.excerpt.label(messages[0])
             spots = []
@@ -181,8 +188,13 @@ class SequenceChart:
                 along = max(
                     (reach if row else length) * drop / (tip[1] - y), svg.text_width(words) / 2 + 8
                 )
-                spots.append((reach, self._beside_lifelines(x + way * along, way, words)))
-            labels.append(svg.tag((min(spots)[1], y + drop), words, colour))
+                height = y + drop
+                if self.roomy:  # clear of its arrow: above it, unless another arrow ends there
+                    along = svg.text_width(words) / 2 + 8
+                    below = y + 2 * along * (tip[1] - y) / length + 7
+                    height = min(below, y + self.pitch - 8) if id(message) in replies else y - 5
+                spots.append((reach, self._beside_lifelines(x + way * along, way, words), height))
+            labels.append(svg.tag(min(spots)[1:], words, colour))
         return "".join(arrows + labels)
 
     def _beside_lifelines(self, x: float, way: int, words: str) -> float:
@@ -233,7 +245,7 @@ class SequenceChart:
         room = self.width - 16
         key, y = svg.wrapped_legend((8, self.floor + 14), self.key(), room)
         excerpt, flaw = self.excerpt, self.excerpt.sim.flaw
-        small_print = svg.wrapped(f"{excerpt.signatures()} {excerpt.left_out()}".strip(), room)
+        small_print = svg.wrapped(f"{excerpt.examples()} {excerpt.left_out()}".strip(), room)
         notice = svg.wrapped(flaw.text if flaw else "", room)
         parts = [
             self.bands(),
