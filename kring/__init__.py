@@ -54,6 +54,7 @@ from kring.views.memory.stills import film_strip, fork
 from kring.views.memory.wait_chart import wait_chart
 from kring.views.messages.census import census_strip
 from kring.views.messages.coins import allowance_rows
+from kring.views.messages.dial import stamp_dial
 from kring.views.messages.sequence import sequence_chart
 from kring.views.messages.snapshot import countdown, queue_rows, snapshot
 from kring.views.messages.state_map import state_map

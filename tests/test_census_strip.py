@@ -27,7 +27,7 @@ def lap(requests, **options):
 def test_a_token_races_the_census(requests, words):
     picture = lap(requests)
     assert all(phrase in picture.alt for phrase in words)
-    tokens, censuses, links, key = 6 * 3, 5, 6 + 1, 2  # in the last of six rows the census is home
+    tokens, censuses, links, key = 6 * 3, 6, 6, 2  # in six rows
     assert picture.svg.count("<polygon") == tokens + censuses + links + key
     assert_legible(picture)
     assert size_on_a_slide(picture) >= 18
@@ -49,12 +49,13 @@ def test_it_follows_every_copy_of_a_slow_census():
     sim = simulate(KTree(4, 2), "stabilizing", 0, 9, delay=1.2)  # a lap outlasts the timeout
     picture = census_strip(sim, start=4, end=6.5, labels="Stamp, sum added")
     assert picture.alt == (
-        "The census. Time 4: root 1 repeats the census. Time 4.4: stamp 1 is home: sum 2. "
-        "Time 5.2: root 2 adds 1 again: sum 2. Time 6: root 1 starts a lap: sum 1. "
+        "The census. Time 4: root 1 repeats the census. Time 4.4: stamp 1 is home: lap ends. "
+        "Time 5.2: root 2 adds 1 again: sum 2. Time 6: root 1 starts a lap: stamp 2. "
         "Time 6.4: repeat is home: ignored."
     )
     assert picture.svg.count(">stamp 2<") == 4  # in root 1 and its census, in the last two rows
     assert ">stamp 1, added 1<" in picture.svg
+    assert all(f">{words}<" in picture.svg for words in ("waits for 1", "between laps"))
     assert all(f">{key}<" in picture.svg for key in ("first copy", "repeat", "new census"))
     assert ">forgery<" not in picture.svg
     assert_legible(picture)
@@ -83,9 +84,11 @@ def test_it_tells_a_forgery_from_the_real_census():
     picture = census_strip(sim, start=2.05, end=3, labels="stamp sum")
     assert picture.alt == (
         "The census. Time 2.1: root 2 adds 1 to the forgery. Time 2.2: root 2 counts 1: sum 2. "
-        "Time 2.3: forgery is home: ignored. Time 2.4: real census is home: sum 2."
+        "Time 2.3: forgery is home: ignored. Time 2.4: real census is home: lap ends."
     )
     assert_legible(picture)
+    shaded = census_strip(sim, start=2.05, end=3, labels="stamp sum shading")
+    assert shaded.svg.count("<rect") == picture.svg.count("<rect") + 4 + 1  # four rows, one key
 
 
 def test_a_cancelled_token_stays_in_view_while_it_is_lent():
@@ -116,3 +119,31 @@ def test_a_swallowed_token_is_marked():
     )
     assert ">swallowed<" in census_strip(sim).svg
     assert ">swallowed<" not in lap([(0, 1), (1.9, 4)]).svg
+
+
+@pytest.mark.parametrize(
+    "stale, ending",
+    [
+        ([], "Stamp 6, in lap 1, is the first that is not stale."),
+        ([6, 7, 0, 3], "Stamp 1, in lap 4, is the first that is not stale."),
+        ([6, 7, 0, 1, 2, 3], "Stamp 4, in lap 7, is the first that is not stale."),
+        (range(8), "Every stamp is stale."),
+    ],
+)
+def test_the_dial_counts_on_to_a_stamp_that_is_not_stale(stale, ending):
+    dial = kring.stamp_dial(8, 5, stale)
+    assert dial.alt.endswith(ending)
+    assert_legible(dial)
+    assert size_on_a_slide(dial) >= 18
+
+
+@pytest.mark.parametrize("arguments", [(100, 5, []), (8, 8, []), (8, 5, [9])])
+def test_the_dial_refuses_stamps_that_it_cannot_show(arguments):
+    with pytest.raises(ValueError, match="must be from"):
+        kring.stamp_dial(*arguments)
+
+
+def test_a_chart_explains_its_brackets_by_an_example():
+    sim = simulate(KTree(4, 2), "stabilizing", requests=[(0, 3)], delay=0.1, until=2.5)
+    assert "REQUEST(1) means REQUEST with number 1." in kring.sequence_chart(sim).svg
+    assert "means REQUEST" not in kring.sequence_chart(sim, numbers=False).svg

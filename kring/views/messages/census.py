@@ -1,4 +1,4 @@
-"""The census on the ring cut open at root 1, with a row for each event."""
+"""The census on the ring cut open at root 1, which is at both ends, with a row for each event."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -14,15 +14,14 @@ from kring.views.messages.story import Story, moment
 from kring.views.messages.window import refuse_beyond, window
 from kring.views.picture import Picture
 
-LEFT, RIGHT, NOTES, TOP = 70, 590, 654, 60
+LEFT, RIGHT, NOTES, TOP = 92, 604, 654, 52
 BEHIND, MAX_ROOTS, MAX_ROWS = "#ece2f7", 5, 40
 FREE = svg.diamond((0, 0), 10)
 LENT = svg.polygon([(-8, 0), (0, -8), (8, 0), (0, 8)], svg.WHITE, svg.RED)
 SLASH = svg.lines([[(-8, 9), (8, -9)]], svg.INK)
 OWED, SWALLOWED = LENT + SLASH, FREE + SLASH
 DISC = svg.triangle((-11, 0), 10, math.pi, svg.PURPLE) + svg.circle((0, 0), 12, svg.PURPLE)
-CORNERS = [(LEFT, TOP), (LEFT - 14, TOP), (LEFT - 14, 4), (RIGHT + 54, 4), (RIGHT + 54, TOP)]
-WAY_ROUND = svg.lines([CORNERS], svg.GREY) + svg.arrow(CORNERS[-1], (RIGHT + 31, TOP), svg.GREY)
+HOME = svg.rect((-30, -13, 60, 26), svg.WHITE, svg.GREY, 1.5, dashed=True, corner=6)
 COPIES = {
     "first copy": (BEHIND, svg.PURPLE),
     "real census": (BEHIND, svg.PURPLE),
@@ -46,13 +45,13 @@ def census_strip(
 
     Shading divides the counted tokens from the rest. In its place, `labels="stamp sum"`
     writes either or both on each census, and the stamp under each root. "added" also writes what
-    the other roots added to the last sum.
+    the other roots added to the last sum, and "shading" keeps the shading, behind the real census.
     """
     if not isinstance(sim.protocol, Stabilizing) or sim.tree.k < 2:
         raise ValueError("census_strip needs a run of 'stabilizing' with two roots or more")
     refuse_beyond(MAX_ROOTS, sim.tree.k, "roots", "take a smaller K")
     words = labels.replace(",", " ").split()
-    names = [one_of(word, "label", ["stamp", "sum", "added"]) for word in words]
+    names = [one_of(word, "label", ["stamp", "sum", "added", "shading"]) for word in words]
     rows = _chosen(sim, list(_rows(sim, sim.protocol)), start, end)
     refuse_beyond(MAX_ROWS, len(rows), "events")
     return Strip(sim, names, rows).picture()
@@ -132,7 +131,7 @@ def _deed(event: Event, shows_stamps: bool) -> str:
     if event.strike:
         return "FAULT: a forged census" if onward else f"FAULT at {root}"
     if onward:
-        return f"{root} {_count(event, _sum(onward[0]), shows_stamps)}"
+        return f"{root} {_count(event, onward[0], shows_stamps)}"
     if came and came.kind == "CENSUS":
         if arrived := event.before.arrived:
             return f"sum {_sum(came)} + arrivals {arrived} = total {_sum(came) + arrived}"
@@ -144,12 +143,13 @@ def _deed(event: Event, shows_stamps: bool) -> str:
     return f"{root} sends a TOKEN"
 
 
-def _count(event: Event, total: int, shows_stamps: bool) -> str:
+def _count(event: Event, census: Message, shows_stamps: bool) -> str:
     """What a root does as it sends a census on."""
+    stamp, total = census.data
     if _is_repeat(event):
         return "repeats the census"
     if not event.message:
-        return f"starts a lap: sum {total}"
+        return f"starts a lap: stamp {stamp}" if shows_stamps else f"starts a lap: sum {total}"
     found, kept = len(_tokens(event.before)), event.after.note
     if found > kept and event.after.free < event.before.free:
         return f"finds {found}, keeps {kept}: sum {total}"
@@ -168,11 +168,12 @@ def _debts(root: Site) -> list[str]:
 
 
 class Strip:
-    """Places are numbered from the left: a lap runs from root 1, at K + 1, to the cut, at 1."""
+    """Places are numbered from the left: a lap runs from root 1, at K + 1, to home, at 1."""
 
     def __init__(self, sim: Simulation, labels: list[str], rows: list[Row]) -> None:
         self.story, self.labels, self.k = Story(sim), labels, sim.tree.k
         self.rows, self.origins = rows, _origins(sim, rows)
+        self.is_shaded = not labels or "shading" in labels
         self.x = {i + 1: LEFT + (RIGHT - LEFT) * i / self.k for i in range(self.k + 1)}
 
     def x_of(self, root: int) -> float:
@@ -184,18 +185,25 @@ class Strip:
     def on_links(self, row: Row) -> Iterator[tuple[float, Message]]:
         for place in range(1, self.k + 1):
             messages = [message for message in row.under_way if message.target == place]
-            room = self.x[place + 1] - self.x[place] - 60
+            margin = 42 if self.labels and place == 1 else 30  # a census that is home is wider
+            room = self.x[place + 1] - self.x[place] - 30 - margin
             for i, message in enumerate(messages):
-                yield self.x[place] + 30 + room * (i + 0.5) / len(messages), message
+                yield self.x[place] + margin + room * (i + 0.5) / len(messages), message
 
     def shading(self, row: Row) -> str:
-        """Behind the foremost census, or everywhere once it is home."""
-        fronts = [at for at, message in self.on_links(row) if message.kind == "CENSUS"]
-        if _censuses([row.event.message]) and not row.event.strike and not fronts:
-            fronts = [LEFT]
-        if self.labels or not fronts:
+        """Behind the foremost census of root 1's latest lap, or everywhere once it is home."""
+        places = list(self.on_links(row))
+        if home := self.come_home(row.event):
+            places.append((LEFT, home))
+        fronts = [
+            at
+            for at, message in places
+            if message.kind == "CENSUS" and self.kind(message, row) not in ("forgery", "old census")
+        ]
+        if not fronts or not self.is_shaded:
             return ""
-        return svg.rect((min(fronts), -18, RIGHT + 44 - min(fronts), 36), BEHIND)
+        height = 50 if self.labels else 36
+        return svg.rect((min(fronts), -19, RIGHT + 40 - min(fronts), height + 2), BEHIND)
 
     def swallows(self, row: Row) -> bool:
         change = self.story.token_changes.get(id(row.event))
@@ -214,10 +222,9 @@ class Strip:
         if not words:
             return DISC + svg.text((0, 0), _sum(message), 16, svg.WHITE)
         fill, edge = COPIES[self.kind(message, row)]
-        parts = [
-            svg.triangle((-36, 0), 10, math.pi, edge),
-            svg.rect((-35, -18, 70, 36), fill, edge, 1.5),
-        ]
+        is_home = message is self.come_home(row.event)
+        parts = [] if is_home else [svg.triangle((-36, 0), 10, math.pi, edge)]
+        parts.append(svg.rect((-35, -18, 70, 36), fill, edge, 1.5))
         for i, word in enumerate(words):
             parts.append(svg.text((0, 16 * i - 8 * (len(words) - 1)), word, 14))
         return "".join(parts)
@@ -232,17 +239,27 @@ class Strip:
             parts.append(svg.text((0, 23), ", ".join(words), 14, svg.BLUE))
         return "".join(parts)
 
+    def home(self, row: Row) -> str:
+        """Root 1 again, at the end of the lap: the census that has come, or the one awaited."""
+        if census := self.come_home(row.event):
+            return HOME + self.message(census, row)
+        root = row.roots[1]
+        if "stamp" not in self.labels:
+            return HOME
+        words = f"waits for {root.stamp}" if root.counting else "between laps"
+        return HOME + svg.text((0, 23), words, 14, svg.BLUE)
+
     def come_home(self, event: Event) -> Message | None:
-        """Where copies are told apart, the one that has just reached root 1."""
+        """The census that has just reached root 1."""
         is_home = event.site == 1 and _censuses([event.message]) and not event.strike
-        return event.message if self.labels and is_home else None
+        return event.message if is_home else None
 
     def notes(self, row: Row) -> list[str]:
         """What happened, and any change in the number of tokens."""
         event = row.event
         deed = _deed(event, "stamp" in self.labels)
-        if home := self.come_home(event):
-            outcome = "ignored" if event.after == event.before else f"sum {_sum(home)}"
+        if self.labels and (home := self.come_home(event)):
+            outcome = "ignored" if event.after == event.before else "lap ends"
             name = self.kind(home, row)
             if name == "first copy" and "stamp" in self.labels:
                 name = f"stamp {home.data[0]}"
@@ -256,7 +273,8 @@ class Strip:
         deed, *remarks = self.notes(row)
         parts = [
             self.shading(row),
-            svg.arrow((RIGHT, 0), (LEFT, 0), svg.GREY),
+            svg.arrow((RIGHT, 0), (LEFT + 31, 0), svg.GREY),
+            svg.moved(LEFT, 0, self.home(row)),
             *(
                 svg.moved(self.x_of(site), 0, self.root(site, root))
                 for site, root in row.roots.items()
@@ -266,10 +284,8 @@ class Strip:
             svg.text((NOTES, -9 * len(remarks)), deed, 16, svg.INK, "start"),
             svg.paragraph((NOTES, 9), remarks, svg.RED),
         ]
-        if home := self.come_home(row.event):
-            parts.append(svg.moved(LEFT + 34, 0, self.message(home, row)))
         if self.swallows(row):
-            parts.append(svg.moved(self.x_of(1) + 43, 0, SWALLOWED))
+            parts.append(svg.moved(LEFT, 0, SWALLOWED))
         if row.event.strike and (lost := row.event.message) and lost.kind in ("TOKEN", "CENSUS"):
             parts.append(svg.cross((self.x_of(lost.source) - (RIGHT - LEFT) / self.k / 2, 0), 8))
         return "".join(parts)
@@ -277,10 +293,9 @@ class Strip:
     def picture(self) -> Picture:
         rows, pitch = self.rows, 54 if "stamp" in self.labels else 42
         parts = [svg.text((44, 20), "time", 14, svg.GREY, "end")]
-        parts.append(svg.text((LEFT, 20), "round to root 1", 14, svg.GREY, "start"))
+        parts.append(svg.text((LEFT + 4, 20), "root 1 again", 14))
         parts += [svg.text((self.x_of(root), 20), f"root {root}", 16) for root in rows[0].roots]
         parts += [svg.moved(0, TOP + i * pitch, self.row(row)) for i, row in enumerate(rows)]
-        parts.append(WAY_ROUND)
         key = [(FREE, "token")]
         roots = [root for row in rows for root in row.roots.values()]
         if any(root.loans for root in roots):
@@ -291,13 +306,14 @@ class Strip:
             key.append((SWALLOWED, "swallowed"))
         if not self.labels:
             key.append((svg.circle((0, 0), 9, svg.PURPLE), "the census, with its sum"))
-            key.append((svg.square((0, 0), 8, BEHIND), "behind the census"))
         else:
             shown = {
                 self.kind(m, r) for r in rows for m in _censuses([*r.under_way, r.event.message])
             }
             key += [(svg.square((0, 0), 8, *COPIES[c], 1.5), c) for c in COPIES if c in shown]
+        if self.is_shaded:
+            key.append((svg.square((0, 0), 8, BEHIND), "behind the census"))
         foot = TOP + len(rows) * pitch - 6
-        parts.append(svg.legend((LEFT, foot), key))
+        parts.append(svg.legend((LEFT - 22, foot), key))
         story = [f"Time {moment(r.event.time)}: {'; '.join(self.notes(r))}." for r in rows]
         return Picture(svg.WIDTH, foot + 14, "".join(parts), " ".join(["The census.", *story]))
