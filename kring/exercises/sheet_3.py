@@ -358,7 +358,8 @@ def forge_a_census(answer: Any) -> None:
         if goal not in (counts := [count for _, count in sim.tokens]):
             raise Wrong(
                 f"With the forgery {forgery}, the number of tokens is never {goal}. It is "
-                f"{', then '.join(map(str, counts))}. Check its root, its stamp and its sum.",
+                f"{', then '.join(map(str, counts))}. Below, see who counts for the forgery, "
+                "who takes it for a repeat, and whether it ends the lap.",
                 kring.census_strip(sim, 1.9, 3, labels="stamp sum"),
             )
 
@@ -459,3 +460,19 @@ def swallowing_laps(answer: Any) -> None:
         root, _ = protocol.on_census(1, root, 2, root.stamp, 2)
         if tokens_said != 2 + root.free:
             raise Wrong(f"Lap {lap} does not end with {tokens_said}. What is swallowed, or made?")
+
+
+@exercise("3.34")
+def keep_the_loans(answer: Any) -> None:
+    given = numbers(answer)
+    if len(given) != 6:
+        raise Wrong("Give six numbers, one for each message. Write 0 if the token is free.")
+    protocol, root = kring.Stabilizing(KTree(7, 1)), Site(loans=((7, 71),))
+    request, release = protocol.on_request, protocol.on_release
+    mail = [(release, 7, 71), (request, 7, 72)] * 2 + [(request, 3, 30), (release, 7, 72)]
+    for step, (said, (handle, site, written)) in enumerate(zip(given, mail), start=1):
+        token = f"the loan is number {root.loans[0][1]}" if root.loans else "the token is free"
+        before = f"Just before it, {token}, and the queue is {list(root.queue)}."
+        root, _ = handle(1, root, site, written)
+        if said != (root.loans[0][1] if root.loans else 0):
+            raise Wrong(f"After message {step} the answer is not {said}. {before}")
