@@ -14,7 +14,7 @@ from kring.views.memory.drawing import Style
 from kring.views.memory.stills import drawing_of
 from kring.views.picture import Picture
 
-ON, OFF, LIT, DARK = "on", "off", "off, but lit", "in the dark"
+ON, OFF, LIT, DARK = "on", "off", "off, lit by a neighbour", "in the dark"
 FILLS = {ON: "#ffd84d", OFF: svg.WHITE, LIT: svg.WHITE, DARK: "#30343a"}
 PER_ROW, MAX_PANELS, GAP = 4, 12, 16
 
