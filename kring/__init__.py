@@ -56,7 +56,7 @@ from kring.views.messages.census import census_strip
 from kring.views.messages.coins import allowance_rows
 from kring.views.messages.dial import stamp_dial
 from kring.views.messages.sequence import sequence_chart
-from kring.views.messages.snapshot import countdown, queue_rows, snapshot
+from kring.views.messages.snapshot import queue_rows, snapshot
 from kring.views.messages.state_map import state_map
 from kring.views.messages.timeline import timeline
 from kring.views.show import show

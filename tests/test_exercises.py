@@ -257,6 +257,8 @@ CASES = {
     "3.32": ((300, 240, 3200), "each of its ends", ["300", 360, 3200]),
     "3.33": ([5, 5, 2, 2], "Lap 2 does not end with 2", "5 5 2 3"),
     "3.34": ([0, 72, 0, 72, 72, 30], "message 3 the answer is not 0", "0, 72, 72, 72, 72, 30"),
+    "3.35": ([2, 4], "moment 5", "5, 4, 2"),
+    "3.36": ([3, 4], "at root 2", "1 6 5 4"),
     "4.1": ("1000111", "process 6", "1 0 0 0 1 1 0"),
     "4.2": (lambda config, privileged: min(privileged), "vanish", lambda c, ps: max(p for p in ps if c[p] != c[(p + 1) % len(c)])),
     "4.3": ("001010010100101", "33.33 steps", "110110101011010"),

@@ -1,9 +1,9 @@
-"""The pictures of one moment of a run, of the queues over time, and of coins."""
+"""The pictures of one moment of a run, of a queue over time, and of coins."""
 
 import pytest
 from legibility import assert_legible, size_on_a_slide
 
-from kring import KTree, TooBig, allowance_rows, countdown, queue_rows, simulate, snapshot
+from kring import KTree, TooBig, allowance_rows, queue_rows, simulate, snapshot
 
 DIAMOND = 'fill="#cf1f1f" stroke="#ffffff"'
 
@@ -55,24 +55,6 @@ def test_queue_rows_follow_one_root():
     )
     assert picture.svg.count(DIAMOND) == 2 and picture.svg.count('stroke="#111111"') == 2
     assert_legible(picture)
-
-
-def test_a_countdown_follows_the_nearest_token():
-    """Tree 3 has every token, and site 6's goes to site 4, two hops away."""
-    sim = play(12, 3, [(0, 6), (0.3, 9), (0.8, 12), (1.6, 4)])
-    picture = countdown(sim, 4, {2.1: "A.", 2.35: "B.", 2.45: "C."})
-    assert picture.alt == (
-        "Site 4 waits. Time 2.1: tokens [0, 0, 3], queues [[4, 3], [1], [2]], place 1, hops 2. A. "
-        "Time 2.35: tokens [0, 1, 2], queues [[4, 3], [1], []], place 1, hops 1. B. "
-        "Time 2.45: tokens [1, 0, 2], queues [[4, 3], [], []], place 1, hops 0. C."
-    )
-    assert (
-        picture.svg.count(DIAMOND) == 1 + 2 + 2
-        and picture.svg.count('stroke="#111111"') == 3 + 2 + 1
-    )
-    assert_legible(picture)
-    with pytest.raises(ValueError, match="not in its root's queue"):
-        countdown(sim, 4, {3: ""})
 
 
 def test_a_coin_earns_an_allowance_in_each_tree_that_it_enters():

@@ -476,3 +476,31 @@ def keep_the_loans(answer: Any) -> None:
         root, _ = handle(1, root, site, written)
         if said != (root.loans[0][1] if root.loans else 0):
             raise Wrong(f"After message {step} the answer is not {said}. {before}")
+
+
+@exercise("3.35")
+def impossible_moments(answer: Any) -> None:
+    given = set(numbers(answer))
+    hints = {
+        1: (False, "Do the tokens add up, and is anybody in a queue?"),
+        2: (True, "Root 2 has somebody in its queue. Where must it be?"),
+        3: (False, "Is each root in the next root's queue, and are all the tokens in use?"),
+        4: (True, "Add up the free tokens and the sites inside."),
+        5: (True, "Root 3 has somebody in its queue. Which root is on its right?"),
+    }
+    if not given <= set(hints):
+        raise Wrong("The moments are numbered from 1 to 5.")
+    for moment, (impossible, hint) in hints.items():
+        if (moment in given) != impossible:
+            raise Wrong(f"Look again at moment {moment}. {hint}")
+
+
+@exercise("3.36")
+def count_down_the_hops(answer: Any) -> None:
+    given, tree, route = numbers(answer), KTree(12, 6), [2]
+    while route[-1] != 4:
+        route.append(tree.left(route[-1]))
+        if given[: len(route) - 1] != route[1:]:
+            raise Wrong(f"The token is at root {route[-2]}. Which root is it handed to next?")
+    if given != route[1:]:
+        raise Wrong("Your list goes on too long. Root 4 lends the token to the waiting site.")

@@ -1,6 +1,5 @@
-"""The roots' variables: all of them at one moment of a run, or the queues as time goes by."""
+"""The roots' variables: all of them at one moment of a run, or one queue as time goes by."""
 
-import itertools
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
@@ -121,48 +120,6 @@ def queue_rows(
         words.append(f"gets {got}, sends {sent}: {list(queue)}" if got else str(list(queue)))
     alt = f"The queue of root {root}: {'; '.join(words)}."
     return Picture(svg.WIDTH, 38 + ROW * len(rows), "".join(parts), alt)
-
-
-def countdown(sim: Simulation, site: int, moments: Mapping[float, str]) -> Picture:
-    """Each tree's tokens and queue at each {time: caption}, while `site` is in its root's queue.
-
-    Beside them are its place, and the hops to the nearest tree that has a token. A tree has a
-    token from when it is sent there. The site is marked, and so is each root that asks for it.
-    """
-    _check_roots(sim, "countdown")
-    tree, home = sim.tree, sim.tree.root_of(site)
-    refuse_beyond(3, tree.k, "roots", "take a smaller K")
-    refuse_beyond(MAX_ROWS, len(moments), "rows", "give fewer moments")
-    x = {root: 62 + 236 * (root - 1) for root in tree.roots}
-    parts = [_texts(16, {x[root] + 8: f"tree {root}" for root in x}, bold=True)]
-    parts.append(_texts(40, {8: "time", 780: "place", 842: "hops"}, bold=True))
-    parts += [_texts(40, {left + 8: "has", left + 66: "its queue"}) for left in x.values()]
-    words = []
-    for i, (time, caption) in enumerate(moments.items()):
-        y, queues = 78 + 64 * i, {root: list(s.queue) for root, s in _states(sim, time).items()}
-        if site not in queues[home]:
-            raise ValueError(f"site {site} is not in its root's queue at time {time:g}")
-        refuse_beyond(5, max(map(len, queues.values())), "places in a queue", "take other times")
-        moved = [m for m in sim.messages if m.kind == "TOKEN" and m.sent <= time]
-        has = {r: 1 + sum((m.target == r) - (m.source == r) for m in moved) for r in tree.roots}
-        chain = [site, home]  # each waits in the queue of the next
-        while not has[chain[-1]]:
-            chain.append(tree.right(chain[-1]))
-        place, hops = queues[home].index(site) + 1, len(chain) - 2
-        parts += [_rule(y - 22), _texts(y, {8: moment(time)})]
-        parts.append(svg.text((70, y + 29), caption, 15, svg.BLUE, "start"))
-        parts += [svg.text((at, y), n, 22, bold=True) for at, n in ((802, place), (862, hops))]
-        for root, queue in queues.items():
-            parts.append(svg.rect((x[root], y - 17, 226, 34), "#f1f3f5", corner=6))
-            parts.append(svg.text((x[root] + 16, y), has[root], 18, svg.RED, bold=True))
-            if has[root]:
-                parts.append(svg.diamond((x[root] + 36, y), 10))
-            marked = [who for who, there in itertools.pairwise(chain) if there == root]
-            parts.append(_queue((x[root] + 66, y), 13, queue, tree.k, marked))
-        told = f"tokens {list(has.values())}, queues {list(queues.values())}"
-        words.append(f"Time {moment(time)}: {told}, place {place}, hops {hops}. {caption}")
-    alt = f"Site {site} waits. {' '.join(words)}"
-    return Picture(svg.WIDTH, 58 + 64 * len(moments), "".join(parts), alt)
 
 
 def _states(sim: Simulation, time: float) -> dict[int, Root]:
