@@ -259,6 +259,9 @@ class SpaceTime:
         columns = {moment.step: column for column, moment in reversed([*enumerate(self.moments)])}
         for step in map(int, svg.ticks(0, self.moments[-1].step, int(self.width / 40), 1)):
             parts.append(svg.text((self.axis.x(columns[step]), below), step, 14, svg.GREY))
+        for column, moment in enumerate(self.moments):
+            if moment.faults and self.axis.scale >= 13:  # a fault has a column, but is no step
+                parts.append(svg.square((self.axis.x(column), below), 5, svg.CREAM, svg.AMBER))
         return "".join(parts)
 
 
