@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import naive
+import networkx as nx
 import pytest
 
 import kring
@@ -146,3 +147,15 @@ for ring in kring.three_state(8), kring.herman(7):
 """
     said = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert said.split() == ["True"] * 3 + ["False", "False", "True"]
+
+
+def test_a_finding_uses_the_lessons_word_for_the_flaw():
+    def flip(me, own, neighbours):
+        return 1 - own
+
+    def finding(rules, goal):
+        return kring.verify(kring.Algorithm(nx.path_graph(1), range(2), rules, goal)).finding
+
+    assert finding([], lambda config: config == (0,)).endswith("a deadlock.")
+    assert finding([flip], "silent").endswith("a loop.")
+    assert finding([flip], lambda config: config == (0,)).endswith("a leak.")

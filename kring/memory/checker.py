@@ -156,7 +156,7 @@ def _leak(analysis: Analysis, start: Config) -> tuple[Trace, str]:
     before, after = ring.text(start), ring.text(ring.after(start, leak))
     return run(
         ring, start, daemon=[leak]
-    ), f"{before} is legitimate, but one step later {after} is not."
+    ), f"{before} is legitimate, but one step later {after} is not: a leak."
 
 
 def _trap(analysis: Analysis) -> tuple[Trace, str]:
@@ -165,7 +165,8 @@ def _trap(analysis: Analysis) -> tuple[Trace, str]:
     witness, told = _loop(
         analysis, analysis.movers, start, lambda code: delay[code] == never(delay)
     )
-    finding = f"{told} and is never legitimate."
+    kind = ": a loop" if witness.outcome == "endless" else ""
+    finding = f"{told} and is never legitimate{kind}."
     if analysis.space.has_coins:
         finding += " The daemon can keep it so, however the coins fall."
     return witness, finding
