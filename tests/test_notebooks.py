@@ -81,3 +81,31 @@ def test_the_examples_in_the_docs_run(page):
     examples = re.findall(r"```python\n(.*?)```", text, flags=re.DOTALL)
     assert examples
     exec("import kring\n" + "\n".join(examples), {})
+
+
+def prose(path):
+    return "\n".join(cell.source for cell in read(path).cells if cell.cell_type == "markdown")
+
+
+def test_the_map_the_readme_and_the_next_links_all_follow_the_lessons():
+    start, *lessons = sorted(NOTEBOOKS.glob("[0-9]*.ipynb"))
+    titles = [re.search(r"^# (.*)", prose(path), re.M)[1] for path in lessons]
+    on_the_map = re.findall(r"^\| \[(.*?)\]\((.*?)\)", prose(start), re.M)
+    assert on_the_map == [(title, path.name) for title, path in zip(titles, lessons)]
+    readme = (NOTEBOOKS.parent / "README.md").read_text(encoding="utf-8")
+    assert re.findall(r"\(notebooks/(\d.*?)\)", readme) == [p.name for p in (start, *lessons)]
+    assert f"{len(lessons) + 1} lessons" in readme
+    for lesson, following in zip([start, *lessons], lessons):
+        assert re.search(r"\*\*Next:\*\* \[.*?\]\((.*?)\)", prose(lesson))[1] == following.name
+
+
+def test_the_teachers_plan_sets_every_exercise_once():
+    plan = (NOTEBOOKS.parent / "docs/teaching.md").read_text(encoding="utf-8")
+    plan = plan[plan.index("## A plan") : plan.index("## Projecting")]
+    planned = [
+        f"{sheet}.{number}"
+        for sheet, first, last in re.findall(r"(\d)\.(\d+)(?:–\d\.(\d+))?", plan)
+        for number in range(int(first), int(last or first) + 1)
+    ]
+    sheets = "\n".join(prose(NOTEBOOKS / "exercises" / name) for name in SHEETS)
+    assert sorted(planned) == sorted(re.findall(r"^#+ (\d\.\d+) ", sheets, re.M))
