@@ -122,16 +122,16 @@ def test_a_swallowed_token_is_marked():
 
 
 @pytest.mark.parametrize(
-    "stale, ending",
+    "left_over, ending",
     [
-        ([], "Stamp 6, in lap 1, is the first that is not stale."),
-        ([6, 7, 0, 3], "Stamp 1, in lap 4, is the first that is not stale."),
-        ([6, 7, 0, 1, 2, 3], "Stamp 4, in lap 7, is the first that is not stale."),
-        (range(8), "Every stamp is stale."),
+        ([], "Stamp 6, in lap 1, is the first that is not left over."),
+        ([6, 7, 0, 3], "Stamp 1, in lap 4, is the first that is not left over."),
+        ([6, 7, 0, 1, 2, 3], "Stamp 4, in lap 7, is the first that is not left over."),
+        (range(8), "Every stamp is left over."),
     ],
 )
-def test_the_dial_counts_on_to_a_stamp_that_is_not_stale(stale, ending):
-    dial = kring.stamp_dial(8, 5, stale)
+def test_the_dial_counts_on_to_a_stamp_that_is_not_left_over(left_over, ending):
+    dial = kring.stamp_dial(8, 5, left_over)
     assert dial.alt.endswith(ending)
     assert_legible(dial)
     assert size_on_a_slide(dial) >= 18

@@ -10,17 +10,17 @@ from kring.views.picture import Picture
 
 CENTRE, RADIUS, DISC, MAX_STAMPS = (290, 180), 125, 21, 12
 ENDINGS = {1: "st", 2: "nd", 3: "rd"}
-STALE, FRESH = (svg.CREAM, svg.AMBER), ("#dff2e4", svg.GREEN)
+LEFT_OVER, FRESH = (svg.CREAM, svg.AMBER), ("#dff2e4", svg.GREEN)
 
 
-def stamp_dial(stamps: int, current: int, stale: Iterable[int]) -> Picture:
-    """Root 1 counts on from `current` until it comes to a stamp that is not `stale`.
+def stamp_dial(stamps: int, current: int, left_over: Iterable[int]) -> Picture:
+    """Root 1 counts on from `current` until it comes to a stamp that is not left over.
 
-    `stale` has the stamps that a fault left in the ring. Root 1's own is always one of them.
+    `left_over` has the stamps that a fault left in the ring. Root 1's own is always one of them.
     """
     stamps = whole(stamps, "stamps", 3, MAX_STAMPS)
     current = whole(current, "current", 0, stamps - 1)
-    left = {current, *(whole(stamp, "a stale stamp", 0, stamps - 1) for stamp in stale)}
+    left = {current, *(whole(stamp, "a left-over stamp", 0, stamps - 1) for stamp in left_over)}
     taken = []
     for lap in range(1, stamps):
         taken.append((current + lap) % stamps)
@@ -45,14 +45,15 @@ def stamp_dial(stamps: int, current: int, stale: Iterable[int]) -> Picture:
             beside(stamp, f"{lap}{ENDINGS.get(lap, 'th')} lap"),
         ]
     for stamp in range(stamps):
-        paint = STALE if stamp in left else FRESH if stamp in taken else (svg.WHITE, svg.GREY)
+        paint = LEFT_OVER if stamp in left else FRESH if stamp in taken else (svg.WHITE, svg.GREY)
         parts += [svg.circle(place(stamp), DISC, *paint), svg.text(place(stamp), stamp, 20)]
-    key = [(svg.circle((0, 0), 8, *STALE), "stale")]
+    parts.append(svg.text(CENTRE, f"the {stamps} stamps", 18, svg.GREY))
+    key = [(svg.circle((0, 0), 8, *LEFT_OVER), "left over")]
     if taken[-1] in left:
-        ending = "Every stamp is stale."
+        ending = "Every stamp is left over."
     else:
-        ending = f"Stamp {taken[-1]}, in lap {len(taken)}, is the first that is not stale."
-        key.append((svg.circle((0, 0), 8, *FRESH), "the first that is not stale"))
-    parts.append(svg.legend((170, 372), key))
-    alt = f"A dial of {stamps} stamps. Stale: {listed([str(stamp) for stamp in sorted(left)])}."
+        ending = f"Stamp {taken[-1]}, in lap {len(taken)}, is the first that is not left over."
+        key.append((svg.circle((0, 0), 8, *FRESH), "the first that is not left over"))
+    parts.append(svg.legend((150, 372), key))
+    alt = f"A dial of {stamps} stamps. Left over: {listed([str(stamp) for stamp in sorted(left)])}."
     return Picture(580, 388, "".join(parts), f"{alt} Root 1 has {current}. {ending}")
