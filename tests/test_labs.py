@@ -292,3 +292,9 @@ def test_the_browser_hears_of_a_longer_slider_before_its_new_value():
     lab.controls["faults"].comm.send = lambda data, **_: heard.append(data["state"])
     choose(lab, n=6)
     assert heard == [{"max": 6}, {"value": 5}]
+
+
+@pytest.mark.parametrize("faults, privileges", [(3, 6), (9, 4)])
+def test_the_counts_that_lesson_0_quotes(faults, privileges):
+    lab = kring.ring_lab(start="000222222", faults=faults, seed=17)
+    assert len(on_show(lab).privileged) == privileges and lab.trace.outcome == "legitimate"
