@@ -291,7 +291,7 @@ class Strip:
         return "".join(parts)
 
     def picture(self) -> Picture:
-        rows, pitch = self.rows, 54 if "stamp" in self.labels else 42
+        rows, pitch = self.rows, 60 if "stamp" in self.labels else 42
         parts = [svg.text((44, 20), "time", 14, svg.GREY, "end")]
         parts.append(svg.text((LEFT + 4, 20), "root 1 again", 14))
         parts += [svg.text((self.x_of(root), 20), f"root {root}", 16) for root in rows[0].roots]
