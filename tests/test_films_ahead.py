@@ -25,7 +25,8 @@ def test_a_film_ahead_is_the_one_that_comes_and_looking_changes_nothing(name):
             values = positions(lab.controls[key])
             i, foreseen = chance.randrange(len(values)), None
             if key in sliders and values[i] != lab[key]:
-                lab.film_ahead(other := chance.choice(sliders), 3 if other == "n" else 1)
+                if chance.random() < 0.5:
+                    lab.film_ahead(other := chance.choice(sliders), 3 if other == "n" else 1)
                 foreseen = lab.film_ahead(key, i if key == "load" else values[i])
                 assert foreseen and lab.player.film == twin.player.film
             for each in (lab, twin):
@@ -36,3 +37,35 @@ def test_a_film_ahead_is_the_one_that_comes_and_looking_changes_nothing(name):
             each.click(1, frame)
         assert lab.player.film == twin.player.film
         assert [lab[key] for key in sliders] == [twin[key] for key in sliders]
+
+
+@pytest.mark.parametrize(
+    "meanwhile",
+    [
+        lambda lab: setattr(lab.controls["click"], "value", "lose a token"),
+        lambda lab: setattr(lab.controls["faults"], "value", 2),
+        lambda lab: lab.click(5, frame=3),
+    ],
+)
+def test_a_look_ahead_is_forgotten_when_anything_else_changes(meanwhile):
+    lab, twin = (kring.ktree_lab(protocol="ktree") for _ in range(2))
+    lab.film_ahead("seed", 1)
+    for each in (lab, twin):
+        meanwhile(each)
+        each.controls["seed"].value = 1
+    assert (lab.player.film, lab.settings) == (twin.player.film, twin.settings)
+
+
+def test_a_move_that_was_foreseen_is_not_worked_out_again():
+    asked = []
+
+    class Counted(kring.KTreeProtocol):
+        def start(self, me):
+            asked.append(me)
+            return super().start(me)
+
+    lab = kring.ktree_lab(protocol=Counted)
+    film = lab.film_ahead("seed", 1)
+    asked.clear()
+    lab.controls["seed"].value = 1
+    assert not asked and lab.player.film == film

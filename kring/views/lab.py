@@ -24,6 +24,9 @@ STAND_IN_STYLE = """<style>
 </style>"""
 
 
+Memento = dict[str, object]
+
+
 class Player(anywidget.AnyWidget):
     """Connects a <kring-player> to the kernel: films go out, and clicks come back."""
 
@@ -84,6 +87,8 @@ class Lab(ipywidgets.VBox):
         self.hint, self.note, self.can_undo = hint, "", False
         self._presenting = self._looking_ahead = False
         self._moving = ""  # the control that the next film answers, if any
+        # The last three looks ahead, so that a move which follows one is not worked out twice.
+        self._foreseen = dict[tuple[str, object], Memento]()
         panel = ipywidgets.Box([*controls.values(), self.undo]).add_class("kring-controls")
         super().__init__([panel, self.player, self._hint])
         self.add_class("kring-lab")
@@ -118,6 +123,8 @@ class Lab(ipywidgets.VBox):
         self.film, self.note = film, note
         if self._looking_ahead:
             return
+        if not self._moving:
+            self._foreseen.clear()
         sliders = {name: c for name, c in self.controls.items() if c.has_trait("readout")}
         positions = {name: _stops(c).index(self[name]) for name, c in sliders.items()}
         self.player.show(film.json(note=note), self._moving, positions)
@@ -139,10 +146,13 @@ class Lab(ipywidgets.VBox):
         """What the player would get if the slider `name` went to `position`. Nothing changes."""
         if not self.repeatable():
             return None
+        value = _stops(self.controls[name])[position]
         before, self._looking_ahead = self._memento(), True
         try:
             with collector_paused():
-                self._choose(name, _stops(self.controls[name])[position])
+                self._choose(name, value)
+            self._foreseen = dict([*self._foreseen.items()][-2:])
+            self._foreseen[name, value] = self._memento()
             return self.film.json(note=self.note)
         except Exception:  # the student will hear of it on getting that far
             return None
@@ -152,7 +162,16 @@ class Lab(ipywidgets.VBox):
 
     def _changed(self, name: str, change: Any) -> None:
         if not self._presenting:
-            self._attempt(partial(self._choose, name, change.new), name)
+            self._attempt(partial(self._move, name, change.new), name)
+
+    def _move(self, name: str, value: object) -> None:
+        if any(slider != name for slider, _ in self._foreseen):
+            self._foreseen.clear()  # they took this control to be where it was
+        if memento := self._foreseen.pop((name, value), None):
+            self.__dict__.update(memento)
+            self.present(self.film, self.note)
+        else:
+            self._choose(name, value)
 
     def _choose(self, name: str, value: object) -> None:
         self.wanted[name] = self.settings[name] = value
@@ -182,7 +201,7 @@ class Lab(ipywidgets.VBox):
         finally:
             self._moving = ""
 
-    def _memento(self) -> dict[str, object]:
+    def _memento(self) -> Memento:
         """The public attributes as they are now."""
         return {
             name: copy(value) if isinstance(value, dict | list | set) else value
@@ -190,7 +209,7 @@ class Lab(ipywidgets.VBox):
             if not name.startswith("_")
         }
 
-    def _go_back(self, before: dict[str, object], reason: str) -> None:
+    def _go_back(self, before: Memento, reason: str) -> None:
         self.__dict__.update(before)
         self._moving = ""
         self.present(self.film, reason)
