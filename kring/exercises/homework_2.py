@@ -78,7 +78,7 @@ def message_costs(answer: Any, given: Script) -> None:
         if len(after.messages) - len(before.messages) != costs[i]:
             raise Wrong(
                 f"The request of site {site}, at time {time}, does not cost {costs[i]}. By then "
-                f"the roots own {listed(_tokens(before))} tokens. Which of those are in use?"
+                f"the roots hold {listed(_tokens(before))} tokens. Which of those are in use?"
             )
         before = after
 

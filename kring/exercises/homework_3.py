@@ -86,8 +86,8 @@ def final_colours(answer: Any, given: Coloured) -> None:
     theirs = colouring.config(answer)
     if slips := [p for p in range(N) if theirs[p] != trace.configs[-1][p]]:
         raise Wrong(
-            f"Process {slips[0]} does not end with colour {theirs[slips[0]]}. Is it still in "
-            "conflict when its turn comes, and what do its neighbours hold then? The start:",
+            f"Process {slips[0]} does not end with colour {theirs[slips[0]]}. Does it still "
+            "clash when its turn comes, and what do its neighbours hold then? The start:",
             show(colouring, given.colours),
         )
 
@@ -111,7 +111,7 @@ def endless_quarrel(answer: Any, given: Quarrel) -> None:
     # Only the pair can ever move, so within 16 steps their two colours settle or repeat.
     trace = run(colouring, answer, steps=17, daemon="synchronous")
     if trace.legitimate_at is not None:
-        why = f"The colouring is proper after {counted(trace.legitimate_at, 'step')}."
+        why = f"No clash is left after {counted(trace.legitimate_at, 'step')}."
         raise Wrong(why, show(trace))
 
 
@@ -130,7 +130,7 @@ def smallest_matching(answer: Any, given: list[Link]) -> None:
     for fewer in itertools.combinations(given, len(pairs) - 1):
         matched = [p for pair in fewer for p in pair]
         if len(set(matched)) == len(matched) and not _both_free(given, matched):
-            why = f"That is silent, but fewer pairs will do. One way has the pair {fewer[0]}."
+            why = f"That is maximal, but fewer pairs will do. One way has the pair {fewer[0]}."
             raise Wrong(why, picture)
 
 
