@@ -97,6 +97,7 @@ def test_right_protocols_with_many_states_pass(number, answer):
         ("3.8", Borrowed, "do without"),
         ("2.1", lambda c: kring.weight(signs_of(kring.three_state(len(c)), c)), "kring.arrows"),
         ("2.5", kring.WorstDaemon(kring.three_state(9)), "kring.WorstDaemon"),
+        ("2.17", lambda ring, c: kring.run(ring, c, daemon="worst").steps, 'daemon="worst"'),
         ("3.1", lambda n, k: kring.KTree(n, k).trees, "kring.KTree"),
     ],
 )

@@ -88,4 +88,7 @@ def aside(*tools: Any) -> Iterator[None]:
     finally:
         sys.setprofile(before)
     if used:
-        raise Wrong(f"Your answer uses kring.{used[0]}, which this exercise is to do without.")
+        also = ' (daemon="worst")' if used[0] == "WorstDaemon" else ""
+        raise Wrong(
+            f"Your answer uses kring.{used[0]}{also}, which this exercise is to do without."
+        )
