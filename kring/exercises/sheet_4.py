@@ -112,7 +112,7 @@ def wasteful_colouring(answer: Any) -> None:
     links, movers = parts(answer, "links", "movers")
     graph = _graph(_links(links))
     if len(graph) > 6 or not is_tree(graph):
-        raise Wrong("The links must join at most six processes in one piece, with no loop.")
+        raise Wrong("The links must join at most six processes in one piece, with no circle.")
     trace = run(kring.colouring(graph, 6), [0] * len(graph), daemon=_letters(movers))
     if 3 not in trace.configs[-1]:
         why = f"Your largest colour is {max(trace.configs[-1])}."
