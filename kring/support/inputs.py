@@ -4,7 +4,7 @@ import difflib
 import math
 import numbers
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 
@@ -30,6 +30,16 @@ def real(value: Any, name: str, high: float = math.inf) -> float:
         allowed = "finite and not negative" if high == math.inf else f"from 0 to {high:,}"
         raise ValueError(f"{name} must be {allowed}, not {value}")
     return float(value)
+
+
+def one_each(words: Iterable[object], name: str, usual: Sequence[str]) -> list[str]:
+    """`words` as text, if there is one for each configuration of a picture. With none, `usual`."""
+    given = list(map(str, words)) or list(usual)
+    if len(given) != len(usual):
+        raise ValueError(
+            f"there are {len(usual)} configurations, but {name} has {len(given)}"
+        )
+    return given
 
 
 def one_of(value: Any, name: str, known: Collection[str]) -> str:

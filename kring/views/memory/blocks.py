@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from kring.memory.goal import Config
 from kring.memory.ring import Ring
 from kring.memory.trace import Moment, Trace, as_trace
-from kring.support.inputs import TooBig
+from kring.support.inputs import TooBig, one_each
 from kring.support.words import listed
 from kring.views import svg
 from kring.views.memory.drawing import check_drawable, label
@@ -164,10 +164,8 @@ def block_rows(
             for now in trace.moments
         ]
         columns.append(("privileges", cells))
-    if remarks := [Cell(str(note)) for note in notes]:
-        if len(remarks) != len(trace.moments):
-            raise ValueError(f"there are {len(trace.moments)} rows, but notes has {len(remarks)}")
-        columns.append(("", remarks))
+    if any(remarks := one_each(notes, "notes", [""] * len(trace.moments))):
+        columns.append(("", [Cell(remark) for remark in remarks]))
     return _picture(trace, columns, privileges, {}, wrap)
 
 

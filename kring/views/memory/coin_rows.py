@@ -6,7 +6,7 @@ from typing import Any
 from kring.algorithms.herman import has_token
 from kring.memory.ring import Ring
 from kring.memory.trace import Moment, as_trace
-from kring.support.inputs import TooBig
+from kring.support.inputs import TooBig, one_each
 from kring.support.words import listed
 from kring.views import svg
 from kring.views.picture import Picture
@@ -65,8 +65,7 @@ def coin_rows(trace: Any, notes: Sequence[object] = ()) -> Picture:
         bits = moment.config
         if set(moment.tokens) != {p for p in range(ring.n) if has_token(bits[p - 1], bits[p], 0)}:
             raise ValueError("a token must be a state that equals its left neighbour's")
-    if notes and len(notes) != len(moments):
-        raise ValueError(f"the picture has {len(moments)} rows, but notes has {len(notes)}")
+    notes = one_each(notes, "notes", [""] * len(moments))
 
     parts = [svg.text((_at(0, p)[0], 16), p, 18) for p in range(ring.n)]
     parts.append(svg.text((_at(0, -1)[0], 16), f"({ring.n - 1})", 18, svg.GREY))
@@ -77,7 +76,7 @@ def coin_rows(trace: Any, notes: Sequence[object] = ()) -> Picture:
         parts += [svg.text((4, _at(step, 0)[1]), name, 17, svg.GREY, "start"), _row(moment, step)]
         if step:
             parts += [_origin(ring, moments[step - 1], moment, p) for p in range(ring.n)]
-        if notes:
+        if notes[step]:
             parts.append(svg.text((right, _at(step, 0)[1]), notes[step], 17, anchor="start"))
         holders = listed(moment.tokens, "process", "processes") if moment.tokens else "nobody"
         told.append(f"{ring.text(moment.config)}, with {holders} holding a token")

@@ -8,7 +8,7 @@ from kring.memory.goal import Config
 from kring.memory.proof import NAMES, MoveKind, arrows, examples, kind_of, weight
 from kring.memory.ring import Ring
 from kring.memory.trace import Trace, as_trace
-from kring.support.inputs import TooBig, one_of
+from kring.support.inputs import TooBig, one_each, one_of
 from kring.support.words import counted, listed
 from kring.views import svg
 from kring.views.memory.drawing import check_drawable, label
@@ -98,8 +98,7 @@ def state_rows(
     usual = ["start"]
     for step, who in enumerate(movers, start=1):
         usual.append(f"step {step}: {listed(who, 'process', 'processes')} moved")
-    if len(notes := notes or usual) != len(usual):
-        raise ValueError(f"there are {len(usual)} rows, but notes has {len(notes)}")
+    notes = one_each(notes or (), "notes", usual)
     marked = highlight if isinstance(highlight, Container) else [highlight]
     told = []
     for i, (config, note) in enumerate(zip(trace.configs, notes)):
@@ -166,10 +165,8 @@ def arrow_rows(
     if not configs:
         raise ValueError("give one or more configurations, as in arrow_rows(ring, '02220')")
     signs = [arrows(ring, config) for config in configs]
-    if notes is None:
-        notes = [_count(row, weights) if weights else "" for row in signs]
-    if len(words := list(map(str, notes))) != len(configs):
-        raise ValueError(f"there are {len(configs)} configurations, but notes has {len(words)}")
+    usual = [_count(row, weights) if weights else "" for row in signs]
+    words = one_each(notes or (), "notes", usual)
     rows, down = ArrowRows(ring, weights, wrap, privileges), DOWN + 12
     right = rows.margin + 4 + max(svg.text_width(note, 18) for note in words)
     parts, told = [rows.header()], []

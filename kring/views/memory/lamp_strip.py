@@ -7,7 +7,7 @@ from typing import Any
 from kring.memory.algorithm import Algorithm
 from kring.memory.states import written
 from kring.memory.trace import Moment, as_trace
-from kring.support.inputs import TooBig
+from kring.support.inputs import TooBig, one_each
 from kring.support.words import listed
 from kring.views import svg
 from kring.views.memory.drawing import Style
@@ -75,9 +75,7 @@ def lamp_strip(trace: Any, labels: Sequence[object] = (), marks: bool = True) ->
         raise ValueError("a lamp's states are 0 and 1: for other states, use kring.film_strip")
     if len(moments) > MAX_PANELS:
         raise TooBig(f"this picture holds {MAX_PANELS} configurations, not {len(moments):,}")
-    titles = list(map(str, labels)) or [_title(moment) for moment in moments]
-    if len(titles) != len(moments):
-        raise ValueError(f"the strip has {len(moments)} pictures, but labels has {len(titles)}")
+    titles = one_each(labels, "labels", [_title(moment) for moment in moments])
     drawing = drawing_of(algorithm, Style(privileges=False), 70)
     across, down, parts = drawing.width + GAP, drawing.height + 28, []
     for number, (moment, title) in enumerate(zip(moments, titles)):

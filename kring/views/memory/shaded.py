@@ -1,12 +1,12 @@
 """Runs on a graph in which chosen processes are shaded, in place of the privileged ones."""
 
 import itertools
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
 from kring.memory.states import written
 from kring.memory.trace import Trace, as_trace
-from kring.support.inputs import TooBig, one_of
+from kring.support.inputs import TooBig, one_each, one_of
 from kring.support.words import listed
 from kring.views import svg
 from kring.views.memory.drawing import Style, colour, label
@@ -74,13 +74,6 @@ def _shading(trace: Any, shaded: Shaded, key: str, tint: str, most: int) -> Shad
     return Shading(trace, states, chosen, TINTS[one_of(tint, "tint", TINTS)], key)
 
 
-def _one_each(words: Iterable[object], name: str, shading: Shading) -> list[str]:
-    given, wanted = list(map(str, words)), len(shading.states)
-    if len(given) != wanted:
-        raise ValueError(f"the run has {wanted} configurations, but {name} has {len(given)}")
-    return given
-
-
 def _step_names(shading: Shading) -> list[str]:
     return ["start", *(f"step {step}" for step in range(1, len(shading.states)))]
 
@@ -92,7 +85,7 @@ def shaded_strip(
     shade, given a dictionary of all the states, and `key` says what the shade means."""
     shading = _shading(trace, shaded, key, tint, MAX_PANELS)
     drawing = drawing_of(shading.trace.algorithm, Style(privileges=False), 70)
-    titles = _one_each(labels or _step_names(shading), "labels", shading)
+    titles = one_each(labels, "labels", _step_names(shading))
     parts = [shading.legend(30, drawing.height + 40)]
     for step, title in enumerate(titles):
         panel = [svg.text((drawing.width / 2, -12), title, 18, bold=True), drawing.backdrop()]
@@ -123,7 +116,7 @@ def shaded_rows(
     links = {frozenset(link) for link in algorithm.graph.edges}
     if links != {frozenset(pair) for pair in itertools.pairwise(algorithm.processes)}:
         raise ValueError("rows need a line, with its processes in order, as from nx.path_graph")
-    remarks = _one_each(notes or [""] * len(names), "notes", shading)
+    remarks = one_each(notes, "notes", [""] * len(names))
 
     def at(step: int, i: int) -> svg.Point:
         return LEFT + i * ACROSS, TOP + step * DOWN

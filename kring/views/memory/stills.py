@@ -11,7 +11,7 @@ from kring.memory.rules import Move
 from kring.memory.runs import run
 from kring.memory.states import written
 from kring.memory.trace import Moment, as_trace
-from kring.support.inputs import TooBig, whole
+from kring.support.inputs import TooBig, one_each, whole
 from kring.support.words import counted, listed
 from kring.views import svg
 from kring.views.memory.drawing import Drawing, Style, counts_privileges, marked
@@ -71,9 +71,8 @@ def film_strip(
         )
     drawing = drawing_of(trace.algorithm, Style(arrows, privileges), 70)
     moments = [moment for moment in trace.moments if first <= moment.step <= last]
-    titles = [_title(moment, privileges) for moment in moments]
-    if labels is not None and len(titles := list(map(str, labels))) != len(moments):
-        raise ValueError(f"the strip has {len(moments)} pictures, but labels has {len(titles)}")
+    usual = [_title(moment, privileges) for moment in moments]
+    titles = one_each(() if labels is None else labels, "labels", usual)
     fit = max(1, int(1.25 * svg.WIDTH // drawing.width))
     rows = math.ceil(len(moments) / fit)
     columns, height = math.ceil(len(moments) / rows), drawing.height + 30
