@@ -8,7 +8,7 @@ from test_labs import LABS as ALGORITHM_LABS
 
 import kring
 
-LABS = {name: make for name, make in ALGORITHM_LABS.items() if name != "four-state"} | {
+LABS = ALGORITHM_LABS | {
     "structure": kring.ktree_lab,
     "protocol": lambda: kring.ktree_lab(kring.KTree(9, 3), "stabilizing", faults=2),
 }

@@ -232,7 +232,7 @@ def test_a_slip_in_a_students_function_puts_the_controls_back():
     assert_in_accord(lab)
 
 
-def test_looking_ahead_keeps_quiet_about_a_slip_and_never_calls_a_students_daemon():
+def test_looking_ahead_keeps_quiet_about_a_slip():
     def fussy(graph):
         assert len(graph) != 4
         return rumour(graph)
@@ -240,10 +240,18 @@ def test_looking_ahead_keeps_quiet_about_a_slip_and_never_calls_a_students_daemo
     lab = kring.graph_lab(fussy, "path", 5)
     assert lab.film_ahead("n", 4) is None and lab.film_ahead("n", 6)
     assert lab["n"] == 5 and not lab.note
-    calls = []
-    lab = kring.ring_lab(daemon=lambda config, privileged: calls.append(config) or privileged[0])
-    calls.clear()
-    assert lab.film_ahead("seed", 1) is None and not calls
+
+
+def test_the_film_ahead_is_the_one_that_comes_even_if_a_daemon_never_repeats_itself():
+    chance = random.Random(0)
+    lab = kring.ring_lab(daemon=lambda config, privileged: chance.choice(privileged), faults=3)
+    films = {n: lab.film_ahead("n", n) for n in range(10, 20)}
+    choose(lab, n=20)
+    films[20] = lab.player.film
+    for n in (10, 19, 20, 10):
+        choose(lab, n=n)
+        assert lab.player.film == films[n]
+        assert_in_accord(lab)
 
 
 def test_a_click_on_a_picture_that_has_been_replaced_is_dropped():

@@ -36,9 +36,7 @@ def one_each(words: Iterable[object], name: str, usual: Sequence[str]) -> list[s
     """`words` as text, if there is one for each configuration of a picture. With none, `usual`."""
     given = list(map(str, words)) or list(usual)
     if len(given) != len(usual):
-        raise ValueError(
-            f"there are {len(usual)} configurations, but {name} has {len(given)}"
-        )
+        raise ValueError(f"there are {len(usual)} configurations, but {name} has {len(given)}")
     return given
 
 

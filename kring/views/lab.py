@@ -59,6 +59,10 @@ def checkbox(name: str) -> ipywidgets.Checkbox:
     return ipywidgets.Checkbox(description=name, indent=False)
 
 
+def _is_slider(control: ipywidgets.ValueWidget) -> bool:
+    return control.has_trait("readout")
+
+
 def _stops(control: ipywidgets.ValueWidget) -> Sequence[object]:
     """The value at each of a slider's positions, by which the browser knows them."""
     return control.options if control.has_trait("options") else range(sys.maxsize)
@@ -75,6 +79,7 @@ class Lab(ipywidgets.VBox):
     """
 
     film: Film
+    positions_kept = 64  # all of a slider's, since a student's own daemon may never repeat a run
 
     def __init__(self, controls: dict[str, ipywidgets.ValueWidget], hint: str) -> None:
         self.controls, self.player = controls, Player()
@@ -87,7 +92,7 @@ class Lab(ipywidgets.VBox):
         self.hint, self.note, self.can_undo = hint, "", False
         self._presenting = self._looking_ahead = False
         self._moving = ""  # the control that the next film answers, if any
-        # The last three looks ahead, so that a move which follows one is not worked out twice.
+        # The lab as it is at positions of a slider, so a move finds what the browser has shown.
         self._foreseen = dict[tuple[str, object], Memento]()
         panel = ipywidgets.Box([*controls.values(), self.undo]).add_class("kring-controls")
         super().__init__([panel, self.player, self._hint])
@@ -110,10 +115,6 @@ class Lab(ipywidgets.VBox):
     def undo_click(self) -> None:
         raise NotImplementedError
 
-    def repeatable(self) -> bool:
-        """Do the same settings always give the same film?"""
-        return True
-
     def limit(self, name: str, high: int) -> None:
         """End a slider at `high`, and put it as near to its wanted value as that allows."""
         self.limits[name], self.settings[name] = high, min(self.wanted[name], high)
@@ -125,7 +126,7 @@ class Lab(ipywidgets.VBox):
             return
         if not self._moving:
             self._foreseen.clear()
-        sliders = {name: c for name, c in self.controls.items() if c.has_trait("readout")}
+        sliders = {name: c for name, c in self.controls.items() if _is_slider(c)}
         positions = {name: _stops(c).index(self[name]) for name, c in sliders.items()}
         self.player.show(film.json(note=note), self._moving, positions)
         self._presenting = True
@@ -144,15 +145,12 @@ class Lab(ipywidgets.VBox):
 
     def film_ahead(self, name: str, position: int) -> str | None:
         """What the player would get if the slider `name` went to `position`. Nothing changes."""
-        if not self.repeatable():
-            return None
         value = _stops(self.controls[name])[position]
         before, self._looking_ahead = self._memento(), True
         try:
             with collector_paused():
                 self._choose(name, value)
-            self._foreseen = dict([*self._foreseen.items()][-2:])
-            self._foreseen[name, value] = self._memento()
+            self._keep(name, value)
             return self.film.json(note=self.note)
         except Exception:  # the student will hear of it on getting that far
             return None
@@ -172,6 +170,12 @@ class Lab(ipywidgets.VBox):
             self.present(self.film, self.note)
         else:
             self._choose(name, value)
+        if _is_slider(self.controls[name]):
+            self._keep(name, value)
+
+    def _keep(self, name: str, value: object) -> None:
+        self._foreseen[name, value] = self._memento()
+        self._foreseen = dict([*self._foreseen.items()][-self.positions_kept :])
 
     def _choose(self, name: str, value: object) -> None:
         self.wanted[name] = self.settings[name] = value

@@ -1,6 +1,6 @@
 """Key press to painted picture, in a real JupyterLab: the labs beside interact + networkx.draw.
 
-uv run --group bench python tests/benchmarks/labs.py [rings] [graphs] [trees]
+uv run --group bench python tests/benchmarks/labs.py [rings] [own_daemon] [graphs] [trees]
 """
 
 import sys
@@ -85,6 +85,13 @@ def rings():
         algorithm_labs(ring, baseline, f"kring.ring_lab(kring.{ring}({{n}}), faults=3)")
 
 
+def own_daemon():
+    daemon = "lambda config, privileged: random.choice(privileged)"
+    baseline = RING_BASELINE.replace("RING", "three_state").replace('"DAEMON"', daemon)
+    lab = f"kring.ring_lab(kring.three_state({{n}}), daemon={daemon}, faults=3)"
+    algorithm_labs("own daemon", "import random" + baseline, "import random\n" + lab)
+
+
 def graphs():
     for algorithm in ("colouring", "matching", "bfs_tree", "unison"):
         daemon = "synchronous" if algorithm == "unison" else "central"
@@ -108,6 +115,6 @@ def trees():
 with tempfile.TemporaryDirectory() as scratch, browser.chromium() as page:
     folder = Path(scratch)
     with browser.kring_lab(folder) as address:
-        for group in (rings, graphs, trees):
+        for group in (rings, own_daemon, graphs, trees):
             if group.__name__ in sys.argv or not sys.argv[1:]:
                 group()

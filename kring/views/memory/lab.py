@@ -117,9 +117,6 @@ class AlgorithmLab(Lab):
         self.hidden = self.hidden - {"n"} if largest else self.hidden | {"n"}
         self.show(algorithm, self.stories[algorithm, self["start"]])
 
-    def repeatable(self) -> bool:
-        return isinstance(self["daemon"], str)  # a student's own daemon may keep count of its calls
-
     def click(self, target: int, frame: int, shift: bool = False) -> None:
         """Keep the run up to `frame`, add the click, and let the daemon take it from there."""
         algorithm, now = self.algorithm, self.trace.moments[frame]

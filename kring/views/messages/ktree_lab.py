@@ -65,6 +65,8 @@ class Click(NamedTuple):
 class KTreeLab(Lab):
     """`sim` is the simulation on show, if a protocol is chosen."""
 
+    positions_kept = 4  # simulations are large, and can be repeated
+
     def __init__(
         self,
         tree: KTree,
