@@ -17,7 +17,7 @@ LOOKS = {  # fill, outline and ink
     "inside": (svg.RED, svg.RED, svg.WHITE),
     "failed": (svg.INK, svg.INK, svg.WHITE),
 }
-LINK, HALO, LOAN = "#9aa1a9", "#7fb2ff", "#ee8f8f"
+LINK, HALO, LOAN = "#9aa1a9", "#7fb2ff", "#8fd0a4"
 LEAST_LINK = 16  # that has room for a mark
 LOAN_KEY = (svg.lines([[(-8, 0), (8, 0)]], LOAN, 6), "loan")
 ASKED_KEY = (svg.lines([[(-8, 0), (8, 0)]], svg.BLUE, 2.5, True), "asked")
