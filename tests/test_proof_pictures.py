@@ -204,7 +204,7 @@ def test_notes_go_beside_their_rows():
 def test_notes_must_fit_the_rows():
     with pytest.raises(ValueError, match="rows 0 to 6"):
         kring.arrow_run(PERIOD, notes={7: "too late"})
-    with pytest.raises(ValueError, match="3 rows"):
+    with pytest.raises(ValueError, match="3 configurations, but notes has 1"):
         kring.state_rows(FLUSH, notes=["one"])
 
 
