@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 from kring.memory.goal import Config
 from kring.memory.ring import Ring
-from kring.memory.trace import Moment, Trace, as_trace
-from kring.support.inputs import TooBig, one_each
+from kring.memory.trace import Moment, Trace
+from kring.support.inputs import one_each
 from kring.support.words import listed
 from kring.views import svg
-from kring.views.memory.drawing import check_drawable, label
+from kring.views.memory.drawing import label
+from kring.views.memory.in_a_row import short_run
 from kring.views.picture import Picture
 
-MAX_STEPS = 40
 ACROSS, DOWN, R = 72, 58, 16
 LEFT, HEADER = 42, 74  # where the first process of the first row is
 TINTS = ("#cfe4fa", "#d3efcf", "#e7d6f8", "#c9efeb", "#ecdcc8", "#e3e6e9")
@@ -134,16 +134,6 @@ def _picture(
     return Picture(LEFT + x - 8, height, body, f"The ring in rows: {', '.join(told)}.")
 
 
-def _short_run(trace: Any) -> Trace:
-    trace = as_trace(trace)
-    if not isinstance(trace.algorithm, Ring):
-        raise ValueError("rows show a run of a ring: use kring.space_time")
-    if trace.steps > MAX_STEPS:
-        raise TooBig(f"rows show at most {MAX_STEPS} steps: use kring.space_time")
-    check_drawable(trace.algorithm)
-    return trace
-
-
 def block_rows(
     trace: Any,
     count_blocks: bool = True,
@@ -154,7 +144,7 @@ def block_rows(
     """A run with time going down. Beside each row are its numbers of blocks and of privileges.
     `privileges=False` hides the privileges, and all that would give them away. `wrap` repeats
     the bottom beside the top, whose neighbour it is. `notes` has words for each row."""
-    trace, columns = _short_run(trace), list[Column]()
+    trace, columns = short_run(trace, faults=True), list[Column]()
     if count_blocks:
         counts = [len(list(_blocks(now.config))) for now in trace.moments]
         columns.append(("blocks", [Cell(str(count)) for count in counts]))
@@ -172,7 +162,7 @@ def block_rows(
 def round_rows(trace: Any) -> Picture:
     """A run with time going down, each round's list as it is crossed off, and a line under the
     row in which the round ends."""
-    trace = _short_run(trace)
+    trace = short_run(trace, faults=True)
     if trace.faults:
         raise ValueError("round_rows needs a run with no faults: use kring.block_rows")
     listed_now, moved, cuts = trace.moments[0].privileged, set[int](), dict[int, str]()

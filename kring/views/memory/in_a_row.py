@@ -66,12 +66,15 @@ def _band(process: int, row: int) -> str:
     return svg.rect((process * ACROSS - 11, row * DOWN + 6, 22, DOWN - 12), BAND)
 
 
-def _short_run(trace: Any) -> Trace:
+def short_run(trace: Any, faults: bool = False) -> Trace:
+    """A run of a ring that fits in rows. Only some pictures can show `faults`."""
     trace = as_trace(trace)
     if trace.steps > MAX_STEPS:
         raise TooBig(f"rows show at most {MAX_STEPS} steps: use kring.space_time")
-    if trace.faults or not isinstance(trace.algorithm, Ring):
-        raise ValueError("rows show a run of a ring, with no faults: use kring.space_time")
+    if (trace.faults and not faults) or not isinstance(trace.algorithm, Ring):
+        condition = "" if faults else ", with no faults"
+        raise ValueError(f"rows show a run of a ring{condition}: use kring.space_time")
+    check_drawable(trace.algorithm)
     return trace
 
 
@@ -87,9 +90,8 @@ def state_rows(
     they are held. `wrap` repeats the top's state on the left of the bottom, whose neighbour it
     is. `links(config)` gives arrows to draw, with ">", "<", "=" or "?" for each link.
     `notes` replaces the words beside the rows."""
-    trace = _short_run(trace)
+    trace = short_run(trace)
     ring, top = trace.algorithm, trace.algorithm.n - 1
-    check_drawable(ring)
     parts = [_band(move.process, i) for i, step in enumerate(trace.history) for move in step]
     parts.append(_names(ring))
     if wrap:
@@ -240,7 +242,7 @@ def arrow_run(
     while it lasts. `periods` brackets each whole period. `wrap` is as in `arrow_rows`.
     `notes` has words for some of the rows, which are numbered from 0, and makes their counts
     stand out."""
-    run = ArrowRun(_short_run(trace), follow, weights, wrap)
+    run = ArrowRun(short_run(trace), follow, weights, wrap)
     rows, notes = range(len(run.configs)), notes or {}
     if not set(notes) <= set(rows):
         raise ValueError(f"notes are for rows 0 to {rows[-1]}, not {list(notes)}")
