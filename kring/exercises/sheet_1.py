@@ -19,7 +19,7 @@ from kring import (
 )
 from kring.exercises import Wrong, exercise, numbers, parts, processes
 from kring.support.words import counted, listed
-from kring.views.memory.blocks import waiting_lists
+from kring.views.memory.blocks import round_ends
 
 Config = tuple[int, ...]
 
@@ -226,18 +226,13 @@ def without_rule_1(answer: Any) -> None:
         raise Wrong(why, show(ring, config))
 
 
-def _round_ends(trace: Trace) -> list[int]:
-    """The steps at which a round ends."""
-    return [step for step, waiting in enumerate(waiting_lists(trace), start=1) if not waiting]
-
-
 @exercise("1.13")
 def rounds(answer: Any) -> None:
     _must_end_rounds(run(three_state(6), "021102", daemon=[4, 1, 4, 3, 1, 2, 0]), answer)
 
 
 def _must_end_rounds(trace: Trace, answer: Any) -> None:
-    ends = _round_ends(trace)
+    ends = round_ends(trace)
     if slips := set(numbers(answer)) ^ set(ends):
         step = min(slips)
         if not 1 <= step <= trace.steps:
@@ -255,7 +250,7 @@ def _must_end_rounds(trace: Trace, answer: Any) -> None:
 def long_round(answer: Any) -> None:
     ring = three_state(6)
     trace = run(ring, "012220", daemon=processes(answer, ring.n)[:10])
-    if ends := _round_ends(trace):
+    if ends := round_ends(trace):
         raise Wrong(
             f"The first round waits for {_who(ring, trace.start)}. "
             f"By step {ends[0]} each of them has moved or lost its privilege.",

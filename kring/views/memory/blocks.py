@@ -45,6 +45,11 @@ def waiting_lists(trace: Trace) -> Iterator[set[int]]:
         yield waiting
 
 
+def round_ends(trace: Trace) -> list[int]:
+    """The steps at which a round ends."""
+    return [step for step, waiting in enumerate(waiting_lists(trace), start=1) if not waiting]
+
+
 def _row(ring: Ring, moment: Moment, privileges: bool) -> str:
     """From the origin rightwards, with an arrow down to each process that has just moved."""
     parts, struck = [], {fault.process for fault in moment.faults}

@@ -9,7 +9,7 @@ from kring.memory.trace import as_trace
 from kring.support.inputs import TooBig, real
 from kring.support.words import listed
 from kring.views import svg
-from kring.views.memory.blocks import waiting_lists
+from kring.views.memory.blocks import round_ends
 from kring.views.picture import Picture
 
 MAX_STEPS, MAX_PROCESSES = 20, 12
@@ -55,7 +55,7 @@ def wait_chart(
     stop = axis.x(times[-1])  # a stub shows who is still privileged there
     stubs = ([(stop, row[p]), (stop + 32, row[p])] for p in trace.moments[-1].privileged)
     parts.append(svg.lines(stubs, svg.RED, 10, dashed=True))
-    ends = [times[step] for step, waiting in enumerate(waiting_lists(trace), 1) if not waiting]
+    ends = [times[step] for step in round_ends(trace)]
     free = 0.0  # where there is room for the next label
     for number, time in enumerate(ends if rounds else [], start=1):
         x = axis.x(time)
