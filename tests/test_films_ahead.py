@@ -65,6 +65,7 @@ def test_a_move_that_was_foreseen_is_not_worked_out_again():
             return super().start(me)
 
     lab = kring.ktree_lab(protocol=Counted)
+    lab.controls["faults"].value = 1  # what is kept for one slider must not cost another its own
     film = lab.film_ahead("seed", 1)
     asked.clear()
     lab.controls["seed"].value = 1

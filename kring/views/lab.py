@@ -163,8 +163,8 @@ class Lab(ipywidgets.VBox):
             self._attempt(partial(self._move, name, change.new), name)
 
     def _move(self, name: str, value: object) -> None:
-        if any(slider != name for slider, _ in self._foreseen):
-            self._foreseen.clear()  # they took this control to be where it was
+        # What was foreseen for other sliders took this control to be where it was.
+        self._foreseen = {key: kept for key, kept in self._foreseen.items() if key[0] == name}
         if memento := self._foreseen.pop((name, value), None):
             self.__dict__.update(memento)
             self.present(self.film, self.note)
